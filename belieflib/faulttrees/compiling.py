@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping
-from functools import reduce
+from functools import partial, reduce
 from itertools import chain, pairwise
 from operator import and_
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from belieflib.core.errors import SizeLimitError
+from belieflib.faulttrees.export import exported
+from belieflib.faulttrees.managers import with_manager
 from belieflib.faulttrees.modules import FALLING, Module, Nodes, variables_of
 from belieflib.kernels import limits
 from belieflib.kernels.numbers import Index
 
 if TYPE_CHECKING:
     from oxidd.bcdd import BCDDFunction, BCDDManager
+
+_VARIABLES_AT_ONCE = 2**12  # bits in each gate's mask, while the variables below it are counted
 
 
 class Level(NamedTuple):
@@ -64,8 +67,9 @@ def compiled(module: Module, opened: Collection[int], limit: int) -> Layout:
         reached = []
         for order in racing if budget != limits.RACED_DIAGRAM else chain(racing, orders):
             functions: dict[int, BCDDFunction] = {}
+            build = partial(_built, module, opened, order, functions, budget)
             try:
-                return _built(module, opened, order, functions, budget)
+                return with_manager(build, budget, len(order) + 2 * len(opened))
             except DDMemoryError:
                 reached.append((len(functions), order))
         racing = [max(reached)[1]]
@@ -73,16 +77,6 @@ def compiled(module: Module, opened: Collection[int], limit: int) -> Layout:
         f"the tree is too large to evaluate exactly: a part with {len(module.signs):,} "
         f"variables needs more than {limit:,} diagram nodes; use simulate"
     )
-
-
-def new_manager(nodes: int, variables: int) -> BCDDManager:
-    """An empty store for so many nodes."""
-    from oxidd.bcdd import BCDDManager
-
-    # With a smaller cache, an operation can repeat itself for minutes instead of running out.
-    manager = BCDDManager(nodes, nodes, 1)
-    manager.add_vars(variables)
-    return manager
 
 
 def add_gates(gates: Nodes, functions: dict[int, BCDDFunction]) -> BCDDFunction:
@@ -97,11 +91,21 @@ def add_gates(gates: Nodes, functions: dict[int, BCDDFunction]) -> BCDDFunction:
 def _orders(module: Module) -> Iterator[list[int]]:
     gates = module.gates
     yield variables_of(gates, lambda node: node not in gates)
-    below = {node: 1 << bit for bit, node in enumerate(module.signs)}
-    for node, inputs in gates.items():
-        below[node] = reduce(int.__or__, (below[literal >> 1] for literal in inputs))
-    yield variables_of(gates, lambda node: -below[node].bit_count())
-    yield variables_of(gates, lambda node: below[node].bit_count())
+    below = _variable_counts(module)
+    yield variables_of(gates, lambda node: -below[node])
+    yield variables_of(gates, below.__getitem__)
+
+
+def _variable_counts(module: Module) -> dict[int, int]:
+    """How many variables each node depends on."""
+    variables = list(module.signs)
+    counts = dict.fromkeys(variables, 1) | dict.fromkeys(module.gates, 0)
+    for start in range(0, len(variables), _VARIABLES_AT_ONCE):
+        masks = {x: 1 << bit for bit, x in enumerate(variables[start : start + _VARIABLES_AT_ONCE])}
+        for node, inputs in module.gates.items():
+            masks[node] = reduce(int.__or__, [masks.get(literal >> 1, 0) for literal in inputs])
+            counts[node] += masks[node].bit_count()
+    return counts
 
 
 def _built(
@@ -110,9 +114,9 @@ def _built(
     order: list[int],
     functions: dict[int, BCDDFunction],
     budget: int,
+    manager: BCDDManager,
 ) -> Layout:
     # An open variable is three: is it unknown, its value if not, and its value if so.
-    manager = new_manager(budget, len(order) + 2 * len(opened))
     levels, level, free = {}, 0, []
     for node in order:
         levels[level], function = node, manager.var(level)
@@ -123,7 +127,7 @@ def _built(
         level += 3 if node in opened else 1
     top = add_gates(module.gates, functions)
     surely, possibly = _for_all(top, free, budget), ~_for_all(~top, free, budget)
-    table, roots = _exported(manager, [surely, possibly, possibly & ~surely])
+    table, roots = exported(manager, [surely, possibly, possibly & ~surely])
     return _laid_out(table, roots, levels, opened)
 
 
@@ -145,29 +149,9 @@ def _for_all(function: BCDDFunction, variables: list[BCDDFunction], budget: int)
     return function
 
 
-def _exported(manager: BCDDManager, roots: list[BCDDFunction]) -> tuple[Index, Index]:
-    """Each node's level and children, and the roots. Nodes count from 1; minus negates."""
-    from tempfile import TemporaryDirectory
-
-    # Writing the whole diagram out is far quicker than walking it from Python.
-    with TemporaryDirectory() as folder:
-        manager.export_dddmp(path := Path(folder, "diagram"), roots, ascii=True)
-        with path.open() as lines:
-            header = {key: rest for key, *rest in map(str.split, iter(lines.readline, ".nodes\n"))}
-            table = np.zeros((1, 3), np.intp)
-            if (count := int(header[".nnodes"][0])) > 1:
-                inner = np.loadtxt(
-                    lines, np.intp, skiprows=1, usecols=(1, 2, 3), max_rows=count - 1, ndmin=2
-                )
-                inner[:, 0] = np.array(header[".ids"], np.intp)[inner[:, 0]]
-                table = np.concatenate([table, inner])
-    return table, np.array(header[".rootids"], np.intp)
-
-
 def _laid_out(
     table: Index, roots: Index, variables: Mapping[int, int], opened: Collection[int]
 ) -> Layout:
-    table[0, 0] = np.iinfo(np.intp).max
     order = np.argsort(-table[:, 0], kind="stable")
     place = np.zeros(len(table) + 1, np.intp)
     place[order + 1] = 2 * np.arange(len(table))
@@ -176,9 +160,16 @@ def _laid_out(
         return place[abs(signed)] + (signed < 0)
 
     depth = table[order, 0]
+    starts = [*(np.flatnonzero(np.diff(depth)) + 1).tolist(), len(table)]
+    if len(table) <= limits.SMALL_DIAGRAM:
+        # A manager that is used again numbers nodes differently, which must not change a sum.
+        for start, stop in pairwise(starts):
+            if stop - start > 1:
+                nodes = order[start:stop]
+                nodes[:] = nodes[np.lexsort(rows_of(table[nodes, 1:]).T)]
+                place[nodes + 1] = np.arange(2 * start, 2 * stop, 2)
     high, low = ((rows_of(table[order, side])[:, None] ^ [0, 1]).ravel() for side in (1, 2))
     failed, working = (high.copy(), low.copy()) if opened else (high, low)
-    starts = [*(np.flatnonzero(np.diff(depth)) + 1).tolist(), len(table)]
     levels = []
     for start, stop in pairwise(starts):
         if (variable := variables.get(depth[start])) is not None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,6 +32,7 @@ class Exponential:
     rate: Any
 
     def __post_init__(self) -> None:
+        vars(self)["rate"] = snapshot(self.rate)
         _bounds(self.rate, "a failure rate", None)
 
     def __call__(self, mission_time: Any) -> Mass:
@@ -43,6 +45,21 @@ class Exponential:
         unknown, working = _failure_and_survival((high - low) * time)
         masses = {"failed": failed, "working": survived * working, ...: survived * unknown}
         return Mass(masses, STATES)
+
+
+def snapshot(value: Any) -> Any:
+    """What describes an event, safe from later changes to the caller's arrays and containers."""
+    if isinstance(value, np.ndarray):
+        value = value.copy()
+        value.flags.writeable = False
+        return value
+    if isinstance(value, float | Mass) or callable(value):
+        return value
+    if isinstance(value, tuple):
+        return tuple(map(snapshot, value))
+    if isinstance(value, Mapping):
+        return {key: snapshot(part) for key, part in value.items()}
+    return snapshot(np.asarray(value)) if isinstance(value, memoryview) else deepcopy(value)
 
 
 def event_mass(value: Any, reliability: Any, mission_time: Any) -> Mass:

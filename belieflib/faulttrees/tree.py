@@ -13,7 +13,7 @@ from belieflib.core.mass import Mass, built
 from belieflib.core.text import listed
 from belieflib.faulttrees.circuit import Circuit
 from belieflib.faulttrees.conversion import as_network
-from belieflib.faulttrees.events import STATES, event_mass
+from belieflib.faulttrees.events import STATES, event_mass, snapshot
 from belieflib.faulttrees.exact import Exact
 from belieflib.faulttrees.gates import Formula, check_formula, names_in
 from belieflib.faulttrees.importance import Importance
@@ -46,6 +46,7 @@ class FaultTree:
         events: For each name, a probability, an interval ``(low, high)``, or a `Mass` on
             ("failed", "working"), any of them with arrays for a batch; a function from the mission
             time to one of those, such as `Exponential`; True or False for a house event; or None.
+            Arrays are copied.
         top: The gate to evaluate. By default, the only one that feeds no other.
 
     >>> from belieflib import Gate
@@ -62,7 +63,7 @@ class FaultTree:
         events = _by_name(events)
         if not isinstance(gates, Mapping) or not isinstance(events, Mapping):
             raise UsageError("gates and events must be mappings, keyed by name")
-        self._gates, self._events = dict(gates), dict(events)
+        self._gates, self._events = dict(gates), snapshot(events)
         self._inputs = _checked_inputs(self._gates, self._events)
         try:
             self._order = list(TopologicalSorter(self._inputs).static_order())

@@ -3,19 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import reduce
 from operator import and_, or_
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from belieflib.core.errors import SizeLimitError
-from belieflib.faulttrees.compiling import add_gates, new_manager
+from belieflib.faulttrees.compiling import add_gates
+from belieflib.faulttrees.managers import with_manager
 from belieflib.faulttrees.modules import BOTH, Module, variables_of
 from belieflib.kernels import limits
 from belieflib.kernels.sampling import Lottery, Trials, counted_trials
 from belieflib.kernels.sets import flags_from
 from belieflib.kernels.storage import Focal, Packed, packed
 from belieflib.simulation.runner import CHUNK_TRIALS
+
+if TYPE_CHECKING:
+    from oxidd.bcdd import BCDDManager
 
 _WORDS_AT_ONCE = 2**22
 _GUESSES = 4
@@ -109,11 +115,12 @@ def _impossible(gates: dict[int, list[int]]) -> int | None:
     from oxidd.util import DDMemoryError
 
     order = variables_of(gates, gates.__contains__)
-    for budget in (limits.SMALL_DIAGRAM, limits.MAX_DIAGRAM_NODES):
-        manager = new_manager(budget, len(order))
-        try:
-            top = add_gates(gates, {node: manager.var(level) for level, node in enumerate(order)})
-        except DDMemoryError:
-            continue
+
+    def decide(manager: BCDDManager) -> int | None:
+        top = add_gates(gates, {node: manager.var(level) for level, node in enumerate(order)})
         return 1 if top.valid() else None if top.satisfiable() else 0
+
+    for budget in (limits.SMALL_DIAGRAM, limits.RACED_DIAGRAM >> 2, limits.MAX_DIAGRAM_NODES):
+        with suppress(DDMemoryError):
+            return with_manager(decide, min(budget, limits.MAX_DIAGRAM_NODES), len(order))
     raise SizeLimitError("a trial leaves too many events unknown, under negation, to be decided")

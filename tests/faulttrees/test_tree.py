@@ -3,6 +3,7 @@
 from fractions import Fraction
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from belieflib import (
@@ -128,3 +129,34 @@ def test_faulty_numbers_and_gates_are_refused_at_once():
     names = [f"e{i}" for i in range(2000)]
     with pytest.raises(SizeLimitError, match="voting steps"):
         FaultTree({"top": Gate("atleast", *names, min=1000)}, dict.fromkeys(names, 0)).evaluate()
+
+
+@pytest.mark.parametrize(
+    "describe",
+    [
+        lambda x: x,
+        lambda x: x[::-1],
+        memoryview,
+        lambda x: pd.Series(x, copy=False),
+        lambda x: (x, 0.9),
+        lambda x: {"failed": x, "working": 1 - x},
+        lambda x: Mass({"failed": x, "working": 1 - x}, ["failed", "working"]),
+        Exponential,
+        lambda x: Exponential((x, 0.9)),
+    ],
+)
+def test_a_tree_does_not_change_with_the_array_it_was_given(describe):
+    array = np.array([0.1, 0.2, 0.3])
+    tree = FaultTree(EITHER, {"a": describe(array), "b": 0.5})
+    before = tree.evaluate(mission_time=1)
+    array[:] = 0.7
+    assert tree.evaluate(mission_time=1) == before
+
+
+def test_a_tree_does_not_change_with_a_list_or_a_dict_or_through_its_events():
+    given = {"a": [0.1, 0.2, 0.3], "b": {"failed": 0.5, ...: 0.5}, "c": np.zeros(3)}
+    tree = FaultTree({"top": Gate("or", *given)}, given)
+    given["a"][0], given["b"]["failed"] = 1.0, 0.1
+    with pytest.raises(ValueError, match="read-only"):
+        tree.events["c"][0] = 1
+    assert tree.evaluate()["failed"] == pytest.approx([0.55, 0.6, 0.65])

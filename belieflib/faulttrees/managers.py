@@ -1,0 +1,109 @@
+"""Running OxiDD so that it cannot end the process, as it does if it lacks stack or memory."""
+
+from __future__ import annotations
+
+import mmap
+import os
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeVar
+
+from belieflib.kernels import limits
+
+if TYPE_CHECKING:
+    from oxidd.bcdd import BCDDManager
+
+T = TypeVar("T")
+
+_SHALLOW = 128  # variables, whose recursion fits on any thread's stack
+_STACK_PER_VARIABLE = 512  # bytes; OxiDD 0.13 takes between 64 and 256
+_LEAST_STACK = 2**21
+_BYTES_PER_NODE = 72  # in the store, the cache and the tables of unique nodes
+_MOST_SPARE_VARIABLES = 2**12  # a manager with more is slow to clear
+
+# Stack sizes are settings of the whole process, so only one thread at a time may change them.
+_settings = threading.Lock()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_settings.acquire,
+        after_in_parent=_settings.release,
+        after_in_child=_settings.release,
+    )
+
+# Each manager starts two threads that end late, and hundreds of them use up the address space.
+# So a small manager is used again, by the process that made it: a fork has none of its threads.
+_spare: dict[tuple[int, int], BCDDManager] = {}
+
+
+def with_manager(job: Callable[[BCDDManager], T], nodes: int, variables: int) -> T:
+    """Run a job on an empty manager for so many nodes, with at least so many variables."""
+    from oxidd.util import DDMemoryError
+
+    if variables > nodes:
+        raise DDMemoryError
+    key = os.getpid(), nodes
+    if (manager := _spare.pop(key, None)) is None:
+        manager = _new_manager(nodes)
+    else:
+        manager.gc()
+    manager.add_vars(max(0, variables - manager.num_vars()))
+    if variables <= _SHALLOW:
+        result = job(manager)
+    else:  # OxiDD recurses once for each variable, on the thread that calls it.
+        result = _on_new_stack(job, manager, _LEAST_STACK + _STACK_PER_VARIABLE * variables)
+    if nodes <= limits.SMALL_DIAGRAM and variables <= _MOST_SPARE_VARIABLES:
+        _spare[key] = manager
+    return result
+
+
+def _new_manager(nodes: int) -> BCDDManager:
+    from oxidd.bcdd import BCDDManager
+
+    _check_memory(_BYTES_PER_NODE * nodes + 2 * _LEAST_STACK)
+    with _settings:
+        before = os.environ.get("OXIDD_STACK_SIZE")
+        os.environ["OXIDD_STACK_SIZE"] = str(_LEAST_STACK)  # or its idle worker reserves 1 GiB
+        try:
+            # With a smaller cache, an operation can repeat itself for minutes and not run out.
+            return BCDDManager(nodes, nodes, 1)
+        finally:
+            if before is None:
+                del os.environ["OXIDD_STACK_SIZE"]
+            else:
+                os.environ["OXIDD_STACK_SIZE"] = before
+
+
+def _on_new_stack(job: Callable[[BCDDManager], T], manager: BCDDManager, size: int) -> T:
+    """Run the job on a thread whose stack has `size` bytes, and wait for it."""
+    results: list[T] = []
+    errors: list[BaseException] = []
+
+    def run() -> None:
+        try:
+            results.append(job(manager))
+        except BaseException as error:
+            errors.append(error)
+
+    _check_memory(size)
+    thread = threading.Thread(target=run, daemon=True)  # so that Ctrl-C need not wait for it
+    with _settings:
+        before = threading.stack_size(size - size % mmap.ALLOCATIONGRANULARITY)
+        try:
+            thread.start()
+        finally:
+            threading.stack_size(before)
+    thread.join()
+    if errors:
+        raise errors.pop()  # left in the list, it would form a cycle that keeps the diagram alive
+    return results[0]
+
+
+def _check_memory(size: int) -> None:
+    """Raise if the system would refuse so many bytes. Asking for them touches none."""
+    try:
+        mmap.mmap(-1, size, access=mmap.ACCESS_COPY).close()
+    except OSError:
+        raise MemoryError(
+            f"a decision diagram needs {size >> 20:,} MiB, which this process cannot get; "
+            "allow it more memory, or use simulate"
+        ) from None
