@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable
 from decimal import MAX_EMAX, MIN_EMIN, Context
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -153,7 +154,7 @@ class Wide(NDArrayOperatorsMixin):
             with np.errstate(under="ignore"):
                 result = _UFUNCS[ufunc](*map(Wide.of, inputs))
         else:
-            result = getattr(ufunc, method)(*map(to_floats, inputs), **options)
+            result = _in_floats(ufunc.__name__, getattr(ufunc, method), inputs, options)
         if out is not None and out.ndim:
             out[...] = result
         # Returning the result, not `out`, lets `floats += wide` keep its range.
@@ -168,7 +169,11 @@ class Wide(NDArrayOperatorsMixin):
             return _joined(lambda parts: np.where(args[0], *parts), args[1:])
         if function in (np.sum, np.max):
             return getattr(self, function.__name__)(*args[1:], **options)
-        return function(*map(to_floats, args), **options)
+        if function in _OF_SHAPE:
+            return function(*to_floats(args), **options)
+        if function in _OF_SIGNS and args and args[0] is self:
+            return function(self.mantissa, *args[1:], **options)
+        return _in_floats(function.__name__, function, args, options)
 
 
 def to_floats(values: Any) -> Any:
@@ -176,6 +181,28 @@ def to_floats(values: Any) -> Any:
     if isinstance(values, list | tuple):
         return type(values)(map(to_floats, values))
     return values.to_floats() if isinstance(values, Wide) else values
+
+
+def _in_floats(name: str, function: Any, args: Any, options: dict[str, Any]) -> Any:
+    """Call a NumPy function that knows only floats, unless that would lose a small number."""
+    try:
+        options = {key: _exact_floats(value) for key, value in options.items()}
+        with np.errstate(under="raise"):
+            return function(*_exact_floats(args), **options)
+    except FloatingPointError:
+        raise TypeError(
+            f"np.{name} works in floats, which cannot hold these numbers; take np.log of them "
+            "first, or round them with np.asarray"
+        ) from None
+
+
+def _exact_floats(values: Any) -> Any:
+    if isinstance(values, list | tuple):
+        return type(values)(map(_exact_floats, values))
+    floats = to_floats(values)
+    if floats is not values and not np.array_equal(np.frexp(floats)[0], values.mantissa, True):
+        raise FloatingPointError
+    return floats
 
 
 def _assembled(mantissa: Any, exponent: Any) -> Wide:
@@ -230,10 +257,17 @@ def _log2(a: Wide) -> Any:
     return np.log2(_shifted(a.mantissa, near)) + (a.exponent - near)
 
 
+def _of_mantissa(ufunc: np.ufunc, a: Wide) -> Any:
+    return ufunc(a.mantissa)
+
+
 def _comparison(ufunc: np.ufunc) -> Callable[[Wide, Wide], Any]:
     return lambda a, b: ufunc(_subtract(a, b).mantissa, 0)
 
 
+# These NumPy functions need only the shape, or only which numbers are zero.
+_OF_SHAPE = (np.shape, np.ndim, np.size, np.zeros_like, np.ones_like, np.empty_like)
+_OF_SIGNS = (np.any, np.all, np.count_nonzero, np.nonzero, np.flatnonzero)
 _COMPARISONS = (np.equal, np.not_equal, np.less, np.less_equal, np.greater, np.greater_equal)
 _UFUNCS: dict[np.ufunc, Callable[..., Any]] = {
     np.add: _add,
@@ -246,6 +280,7 @@ _UFUNCS: dict[np.ufunc, Callable[..., Any]] = {
     np.maximum: lambda a, b: np.where(a > b, a, b),
     np.power: lambda a, b: _power(a, b.to_floats()),
     np.sqrt: lambda a: _power(a, 0.5),
+    **{f: partial(_of_mantissa, f) for f in (np.sign, np.isfinite, np.isinf, np.isnan)},
     np.log2: _log2,
     np.log: lambda a: _log2(a) * math.log(2),
     np.log10: lambda a: _log2(a) * math.log10(2),

@@ -166,3 +166,29 @@ def test_an_axis_may_be_given_by_position_or_by_name():
 
 def test_a_ufunc_s_options_are_not_ignored():
     assert np.add(Wide(np.ones(2)), 1, dtype=np.float32).dtype == np.float32
+
+
+@pytest.mark.parametrize(
+    "function",
+    [np.cumsum, np.mean, np.sort, np.argmax, np.log1p, np.add.reduce, lambda x: np.hstack([x, x])],
+)
+def test_a_function_that_knows_only_floats_raises_where_it_would_round(function):
+    for tiny in SMALL, Fraction(2**53 - 1, 2**1100):  # the second would lose only some digits
+        with pytest.raises(TypeError, match="works in floats"):
+            function(wide([tiny, 2 * tiny]))
+    floats = np.array([0.5, 0.0, 0.25])
+    assert np.array_equal(function(Wide(floats)), function(floats))
+
+
+def test_such_a_function_raises_if_its_result_underflows_or_an_option_is_small():
+    with pytest.raises(TypeError, match=r"np\.prod"):
+        np.prod(Wide(np.full(2, 1e-200)))
+    with pytest.raises(TypeError, match=r"np\.diff"):
+        np.diff(Wide(np.zeros(2)), append=wide([SMALL]))
+
+
+def test_shapes_and_signs_need_no_rounding():
+    values = wide([SMALL, ZERO])
+    assert (np.shape(values), np.count_nonzero(values), np.any(values)) == ((2,), 1, True)
+    assert (np.sign(values).tolist(), np.isfinite(values).all()) == ([1, 0], True)
+    assert np.asarray(values).tolist() == [0, 0]
