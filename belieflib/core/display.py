@@ -17,7 +17,6 @@ from belieflib.core.markup import set_text
 from belieflib.core.product_frame import ProductFrame
 from belieflib.core.table import MOST_COLUMNS, MOST_ROWS, Table, left_out
 from belieflib.kernels import sums
-from belieflib.kernels.bits import reading_order
 from belieflib.kernels.limits import TINY
 from belieflib.kernels.numbers import Index, Kind, Values, kind_of
 from belieflib.kernels.sets import masks_from
@@ -38,7 +37,7 @@ def mass_display(focal: Focal, frame: Frame, whole: bool) -> Table:
     rows = np.flatnonzero(rows_in_use(mass.values))
     if whole or len(rows) <= MOST_ROWS:
         return views.mass_table(focal, frame)
-    kept = _heaviest(mass.values, rows, PREVIEW_ROWS)
+    kept = heaviest(mass.values, rows, PREVIEW_ROWS)
     totals = {"Bel": sums.total_inside, "Pl": sums.total_meeting}
     totals = totals if len(rows) <= _MOST_TOTALLED else {}
     masks, values = masks_from(mass.sets.words[:, kept]), _cells(mass.values[kept])[:, 0].tolist()
@@ -52,7 +51,7 @@ def mass_display(focal: Focal, frame: Frame, whole: bool) -> Table:
 def _batch_display(mass: Packed, frame: Frame, whole: bool) -> Table:
     values = mass.values if whole else _first_members(mass.values)
     rows = np.flatnonzero(rows_in_use(values))
-    kept = rows if whole else _heaviest(values, rows, MOST_COLUMNS - 1)
+    kept = rows if whole else heaviest(values, rows, MOST_COLUMNS - 1)
     order, sets = _in_order(mass, kept, frame)
     return _by_member(sets, values[order], mass.shape, "masses", sets=len(rows) - len(kept))
 
@@ -64,9 +63,9 @@ def probability_display(values: Values, frame: Frame, whole: bool) -> Table:
     if not whole:
         values = _first_members(values)
         if shape:
-            rows = np.sort(_heaviest(values, rows, MOST_COLUMNS - 1))
+            rows = np.sort(heaviest(values, rows, MOST_COLUMNS - 1))
         elif frame.size > MOST_ROWS:
-            rows = _heaviest(values, rows, PREVIEW_ROWS)
+            rows = heaviest(values, rows, PREVIEW_ROWS)
     labels, hidden = [str(frame.labels[row]) for row in rows], frame.size - len(rows)
     if shape:
         return _by_member(labels, values[rows], shape, "distributions", labels=hidden)
@@ -87,7 +86,7 @@ def _first_members(values: Values) -> Values:
     return values if values.shape[1] <= MOST_ROWS else values[:, :PREVIEW_ROWS]
 
 
-def _heaviest(values: Values, rows: Index, count: int) -> Index:
+def heaviest(values: Values, rows: Index, count: int) -> Index:
     """Those of `rows` with the largest totals, largest first. Symbols have no order."""
     if kind_of(values) is Kind.SYMBOLIC:
         return rows[:count]
@@ -98,11 +97,10 @@ def _heaviest(values: Values, rows: Index, count: int) -> Index:
     return rows[np.argsort(-totals, kind="stable")[:count]]
 
 
-def _in_order(mass: Packed, rows: Index, frame: Frame) -> tuple[list[int], list[Subset]]:
+def _in_order(mass: Packed, rows: Index, frame: Frame) -> tuple[Index, list[Subset]]:
     """These rows and their sets, in the order of `Mass.items`."""
-    row_of = dict(zip(masks_from(mass.sets.words[:, rows]), rows.tolist(), strict=True))
-    masks = sorted(row_of, key=reading_order)
-    return [row_of[mask] for mask in masks], [Subset(frame, mask) for mask in masks]
+    rows = views.ordered_rows(mass.sets, rows)
+    return rows, [Subset(frame, mask) for mask in masks_from(mass.sets.words[:, rows])]
 
 
 def _cells(values: Values) -> Any:

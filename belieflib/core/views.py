@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -20,6 +19,7 @@ from belieflib.kernels.lattice import meeting_sums
 from belieflib.kernels.numbers import Index, Number, Values
 from belieflib.kernels.readings import Reading, per_label
 from belieflib.kernels.sampling import drawn_by_column
+from belieflib.kernels.sets import Sets, masks_from
 from belieflib.kernels.storage import Focal, Packed, packed, rows_in_use, shape_of
 from belieflib.kernels.wide import Wide, to_floats
 
@@ -40,21 +40,38 @@ def by_mask(focal: Focal) -> dict[int, Number | Values]:
     """Each focal set's value, in full: a `Wide` where a float cannot hold it."""
     if isinstance(focal, dict):
         return focal
-    rows = np.flatnonzero(rows_in_use(focal.values)).tolist()
-    masks, values = focal.sets.masks, focal.values
-    if isinstance(values, Wide):
-        columns = [values[row].reshape(focal.shape).copy().narrowed() for row in rows]
-        columns = [c if isinstance(c, Wide) else sums.per_member(c, focal.shape) for c in columns]
-    elif focal.shape:
-        columns = [sums.per_member(values[row], focal.shape) for row in rows]
-    else:
-        columns = values[rows, 0].tolist()
-    return {masks[row]: column for row, column in zip(rows, columns, strict=True)}
+    return dict(_items(focal, np.flatnonzero(rows_in_use(focal.values))))
 
 
 def in_order(focal: Focal) -> list[tuple[int, Number | Values]]:
     """Masks and values, by size and then in the frame's order."""
-    return sorted(by_mask(focal).items(), key=lambda item: reading_order(item[0]))
+    if isinstance(focal, dict):
+        return sorted(focal.items(), key=lambda item: reading_order(item[0]))
+    return list(_items(focal, ordered_rows(focal.sets, np.flatnonzero(rows_in_use(focal.values)))))
+
+
+def ordered_rows(sets: Sets, rows: Index) -> Index:
+    """These rows, by the size of their sets and then in the frame's order."""
+    limits.check_listing(len(rows))
+    if len(sets.words) > 1 or len(rows) <= limits.FEW_SETS:
+        masks = masks_from(sets.words[:, rows])
+        return rows[sorted(range(len(rows)), key=lambda i: reading_order(masks[i]))]
+    # Of two sets of one size, the first to have a label that the other lacks comes first.
+    words = sets.words[0, rows].astype("<u8")
+    lacking = np.packbits(np.unpackbits((~words).view(np.uint8), bitorder="little")).view(">u8")
+    return rows[np.lexsort((lacking, np.bitwise_count(words)))]
+
+
+def _items(focal: Packed, rows: Index) -> Iterator[tuple[int, Number | Values]]:
+    values = focal.values
+    if isinstance(values, Wide):
+        columns = [values[row].reshape(focal.shape).copy().narrowed() for row in rows.tolist()]
+        columns = [c if isinstance(c, Wide) else sums.per_member(c, focal.shape) for c in columns]
+    elif focal.shape:
+        columns = [sums.per_member(values[row], focal.shape) for row in rows.tolist()]
+    else:
+        columns = values[rows, 0].tolist()
+    return zip(masks_from(focal.sets.words[:, rows]), columns, strict=True)
 
 
 def first_axis_last(array: NDArray[Any]) -> NDArray[Any]:
@@ -110,15 +127,23 @@ def mass_table(focal: Focal, frame: Frame) -> Table:
     """The mass, belief and plausibility of each focal set."""
     if shape_of(focal):
         raise UsageError("a table shows one mass; choose it with .at[index]")
-    items, n = in_order(focal), frame.size
-    if n <= limits.DENSE_LABELS and len(items) ** 2 > n << n:
-        kinds = (tables.belief_sums, meeting_sums)
-        bel, pl = (as_array(tables.table_of(focal, n, kind)).item for kind in kinds)
-    else:
-        limits.check_size(len(items) ** 2, limits.MAX_PRODUCTS, "comparisons of focal sets")
-        bel, pl = (partial(total, focal) for total in (sums.total_inside, sums.total_meeting))
-    rows = ((Subset(frame, mask), value, bel(mask), pl(mask)) for mask, value in items)
-    return Table(["set", "m", "Bel", "Pl"], rows)
+    masks, values = zip(*in_order(focal), strict=True)
+    sets = (Subset(frame, mask) for mask in masks)
+    columns = sets, values, *beliefs_and_plausibilities(focal, frame.size, masks)
+    return Table(["set", "m", "Bel", "Pl"], zip(*columns, strict=True))
+
+
+def beliefs_and_plausibilities(focal: Focal, n: int, masks: Sequence[int]) -> list[list[Number]]:
+    """Bel of each of these sets and Pl of each, under a single mass."""
+    pairs = len(masks) * (
+        len(focal) if isinstance(focal, dict) else int(rows_in_use(focal.values).sum())
+    )
+    if n <= limits.DENSE_LABELS and pairs > n << n:
+        kinds, index = (tables.belief_sums, meeting_sums), np.array(masks, np.intp)
+        return [as_array(tables.table_of(focal, n, kind))[index].tolist() for kind in kinds]
+    limits.check_size(pairs, limits.MAX_PRODUCTS, "comparisons of focal sets")
+    totals = sums.total_inside, sums.total_meeting
+    return [[total(focal, mask) for mask in masks] for total in totals]
 
 
 def mass_repr(focal: Focal, frame: Frame) -> str:

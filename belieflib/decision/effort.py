@@ -1,21 +1,26 @@
-"""Whether a rule is cheap enough to try unasked, judged from the focal sets alone."""
+"""Whether a fusion is cheap enough to try or to repeat, judged from the focal sets alone."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from itertools import repeat
+from itertools import accumulate, repeat
 from operator import and_, or_
 
 from belieflib.core.mass import Mass
+from belieflib.decision.fusion import Fusion
+from belieflib.kernels import limits
 from belieflib.kernels.numbers import Kind
-from belieflib.kernels.storage import kind_in, masks_of
+from belieflib.kernels.storage import kind_in, masks_of, set_count
 
 MOST_SETS = 2**12
 MOST_TUPLES = 2**16  # of floats; exact numbers get a 32nd of this
+MOST_COMPARED = 2**11  # sources, for a rule that holds a distance for each pair
 
 
 def is_quick(rule: str, sources: Sequence[Mass], sequential: bool) -> bool:
     """Whether the rule lists few tuples and makes few focal sets. The sources share one order."""
+    if rule == "deng" and not sequential and len(sources) > MOST_COMPARED:
+        return False
     n, whole = sources[0].frame.size, sources[0].frame.full_mask
     families = [frozenset(masks_of(source._focal)) for source in sources]
     given = frozenset().union(*families)
@@ -34,6 +39,23 @@ def is_quick(rule: str, sources: Sequence[Mass], sequential: bool) -> bool:
     if rule == "average" or (3 if rule == "dubois_prade" else 2) ** n <= most:
         return True
     return _stays_within(most, families, or_ if rule in ("disjunctive", "bold") else and_)
+
+
+def check_leaving_out(fusion: Fusion, fused: Mass | None) -> None:
+    """Refuse a fusion that is too large to repeat without each of its sources in turn."""
+    counts = [set_count(source._focal) for source in fusion.sources]
+    if fusion._pool() is None:
+        remedy = f"{fusion.rule.name} starts afresh without each source, so explain fewer"
+        limits.check_size(len(counts) ** 2, limits.MAX_PAIRS // 10, "pairs of sources", remedy)
+    elif fused is not None:
+        # The fusion of the first few sources is kept for every length, and so is that of the last.
+        most = set_count(fused._focal)
+        kept = sum(
+            sum(accumulate(run[:-1], lambda sets, count: min(sets * count, most)))
+            for run in (counts, counts[::-1])
+        )
+        remedy = "explain fewer sources, or use fewer focal sets (approximation)"
+        limits.check_size(kept, limits.MAX_NUMBERS // 4, "masses in partial fusions", remedy)
 
 
 def _stays_within(

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,9 +19,10 @@ from belieflib.core.sources import Sources, listed_sources
 from belieflib.core.table import Table, Tabular
 from belieflib.core.text import at_index, listed
 from belieflib.core.views import last_axis
-from belieflib.decision.effort import is_quick
+from belieflib.decision.effort import check_leaving_out, is_quick
 from belieflib.decision.fusion import Fusion
-from belieflib.kernels.forms import gram
+from belieflib.kernels import limits
+from belieflib.kernels.forms import gram, gram_bands
 from belieflib.kernels.numbers import Flags, nonzero
 from belieflib.kernels.sets import singletons
 from belieflib.kernels.storage import Packed
@@ -78,6 +80,7 @@ class Explanation(Tabular):
     def influences(self) -> dict[Any, Influence]:
         """The `Influence` of each source, by name."""
         found, mine, fusion = {}, self.outcome.probabilities, self._fusion
+        check_leaving_out(fusion, self.mass)
         for name, source, rest in zip(
             self.names, fusion.sources, fusion.without_each(), strict=True
         ):
@@ -102,9 +105,10 @@ class Explanation(Tabular):
     def table(self) -> Table:
         """A row for each source."""
         self._check_single()
+        found = zip(list(self._worst_clashes()), self.influences.items(), strict=True)
         rows = [
-            [name, *self._worst_clash(i), rules_out or None, without.decision or "none", shift]
-            for i, (name, (rules_out, without, shift)) in enumerate(self.influences.items())
+            [name, *clash, rules_out or None, without.decision or "none", shift]
+            for clash, (name, (rules_out, without, shift)) in found
         ]
         titles = ["source", "clashes most with", "K", "rules out", "decision without it", "shift"]
         return Table(titles, rows)
@@ -146,14 +150,20 @@ class Explanation(Tabular):
             return Outcome(reason=_TOO_COSTLY)
         return _attempt(other.run, self._transform)
 
-    def _worst_clash(self, position: int) -> tuple[Any, Any]:
-        row = self.conflicts[position].copy()
-        row[position] = 0
-        try:
-            worst = row.argmax()
-        except TypeError:  # symbols have no order
-            return None, None
-        return (self.names[worst], row[worst]) if row[worst] else (None, None)
+    def _worst_clashes(self) -> Iterator[tuple[Any, Any]]:
+        """Each source's worst opponent and their conflict, without holding all of `conflicts`."""
+        pairs = len(self.names) ** 2
+        limits.check_size(pairs, limits.MAX_PRODUCTS, "pairs of sources", "explain fewer")
+        sets, values, _ = Mass.stack(self._fusion.sources)._packed()
+        rows = chain.from_iterable(gram_bands(sets, to_floats(values), _are_apart))
+        for position, row in enumerate(rows):
+            row[position] = 0
+            try:
+                worst = row.argmax()
+            except TypeError:  # symbols have no order
+                yield None, None
+            else:
+                yield (self.names[worst], row[worst]) if row[worst] else (None, None)
 
     def _vetoes(self) -> Iterator[str]:
         """A veto overturns what the sources that allow a label would choose by themselves."""
@@ -215,8 +225,12 @@ def pairwise_conflicts(sources: list[Mass]) -> Any:
     """The conflict of each pair, as an array of shape ``(..., k, k)``."""
     sets, values, (count, *rest) = Mass.stack(sources)._packed()
     items = to_floats(values).reshape(len(sets), count, values.shape[1] // count)
-    pairs = gram(sets, items, lambda shared, united: (shared == 0).astype(int))
+    pairs = gram(sets, items, _are_apart)
     return pairs.reshape(*rest, count, count)
+
+
+def _are_apart(shared: Any, united: Any) -> Any:
+    return (shared == 0).astype(int)
 
 
 def _impossible(mass: Mass) -> Flags:

@@ -72,6 +72,16 @@ def gram(sets: Sets, values: Values, similarity: Similarity) -> Values:
     return out
 
 
+def gram_bands(sets: Sets, values: Values, similarity: Similarity) -> Iterator[Values]:
+    """From values of shape (sets, items), the form of each pair of items, a few rows at a time."""
+    items = values.shape[1]
+    weighted = np.concatenate([slab for _, slab in _weighted(sets, values, similarity)])
+    left = _compressed(values.T) if _is_worth_compressing(values, items) else values.T
+    step = max(1, limits.MATRIX_NUMBERS // items)
+    for start in range(0, items, step):
+        yield left[start : start + step] @ weighted
+
+
 def _weighted(
     sets: Sets, values: Values, similarity: Similarity, folded: bool = False
 ) -> Iterator[tuple[slice, Values]]:

@@ -19,6 +19,7 @@ MAX_PAIRS = 5 * 10**7  # of focal sets listed at once, counted per 64 labels
 MAX_PRODUCTS = 5 * 10**9  # multiplications for one mass, where none need be kept
 MAX_EXACT_STEPS = 10**7  # products or sums of Fractions or symbols in one step
 MAX_JOINT_LABELS = 2**22  # of any frame, or of the variables joined in one step
+MAX_LISTED_SETS = 2**22  # given as Python objects, which take hundreds of bytes each
 MAX_CLOSURE = 4096  # intersections of focal sets, where no full table can stand in
 MAX_VOTING_STEPS = 2**18  # k × (n − k + 1) for a gate that needs k of n inputs
 MAX_DIAGRAM_NODES = 2**24  # held while one module of a fault tree is compiled: about 1 GiB
@@ -75,6 +76,12 @@ def check_size(size: int, limit: int, what: str, remedy: str = _SMALLER) -> None
     if size > limit:
         amount = f"{size:,}" if size < 10**15 else f"at least 2^{size.bit_length() - 1}"
         raise SizeLimitError(f"this needs {amount} {what}, and the limit is {limit:,}; {remedy}")
+
+
+def check_listing(count: int) -> None:
+    """Refuse to list so many focal sets one by one."""
+    remedy = "query the sets you need, use to_dense(), or keep the largest (approximation)"
+    check_size(count, MAX_LISTED_SETS, "focal sets in a list", remedy)
 
 
 def check_joint(count: int) -> None:

@@ -11,6 +11,8 @@ import sympy
 
 import belieflib as bl
 from belieflib.core.table import MOST_COLUMNS, MOST_ROWS, Table
+from belieflib.kernels import limits
+from tests.helpers import build, random_mass
 
 ODD = ["<b>", "$x$", "50%_&", "[1]", "*", "\\end{tabular}", "a^b~#", "x--y", 'θ|"`', "two\nlines"]
 M = bl.Mass({"a": 0.5, ("a", "b"): 0.25, ...: 0.25}, ["a", "b", "c"])
@@ -193,3 +195,21 @@ def test_a_preview_of_a_batch_keeps_the_heaviest_labels(n):
     page = bl.Probabilities([weights / weights.sum()], [f"x{i}" for i in range(n)])._repr_html_()
     shown = [i for i in range(n) if f">x{i}<" in page]
     assert shown == np.flatnonzero(weights > n - 23).tolist()
+
+
+@pytest.mark.parametrize("form", ["table", "to_latex", "to_pandas", "items"])
+def test_too_many_sets_to_list_are_refused_but_still_previewed(monkeypatch, form):
+    mass = bl.generalized_bayes(np.linspace(0.1, 0.9, 7), range(7))
+    monkeypatch.setattr(limits, "MAX_LISTED_SETS", 126)
+    with pytest.raises(bl.SizeLimitError, match=r"127 focal sets in a list.*to_dense"):
+        getattr(mass, form)()
+    assert shown(mass)[1] == ["… and 107 more sets"]
+    monkeypatch.setattr(limits, "MAX_LISTED_SETS", 127)
+    assert len(mass.table().rows) == 127
+
+
+@pytest.mark.parametrize("n", [8, 9, 40, 64, 65])
+def test_many_sets_are_listed_by_size_and_then_in_the_frame_s_order(rng, n):
+    values = random_mass(rng, range(n), 200, allow_empty=True)
+    listed = [sorted(subset) for subset, _ in build(values, range(n)).items()]
+    assert listed == sorted(map(sorted, values), key=lambda labels: (len(labels), labels))

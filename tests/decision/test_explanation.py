@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import belieflib as bl
 from belieflib import BeliefError, Mass, betp, combine, explain, testing
+from belieflib.kernels import limits
 from belieflib.rules import products
 from tests.helpers import ABC, plain
 
@@ -120,3 +121,36 @@ def test_rules_that_would_explode_are_named_and_left_out():
     found = explain(Mass.from_probabilities(proba, range(100), 0.9), axis=0)
     assert found.notes()[-1] == "Too costly to try: disjunctive, dubois_prade, pcr5."
     assert all(found.by_rule[name].decision for name in ("yager", "pcr6", "murphy", "cautious"))
+
+
+def simple_sources(count):
+    return [Mass.simple("ab"[i % 2], (1 + i) / (1 + count), ["a", "b"]) for i in range(count)]
+
+
+def test_the_worst_clashes_are_found_a_band_at_a_time(monkeypatch):
+    monkeypatch.setattr(limits, "MATRIX_NUMBERS", 30)
+    found = explain(simple_sources(10))
+    rows = found.table().rows
+    assert "conflicts" not in vars(found)
+    assert [row[1] for row in rows] == [9, 8] * 5
+    assert [row[2] for row in rows] == pytest.approx(found.conflicts.max(1))
+
+
+def test_a_rule_that_starts_afresh_without_each_source_has_a_limit(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_PAIRS", 4000)
+    with pytest.raises(bl.SizeLimitError, match=r"441 pairs of sources.*average starts afresh"):
+        explain(simple_sources(21), "average").table()
+    assert len(explain(simple_sources(21)).table().rows) == 21
+
+
+def test_deng_s_rule_is_not_tried_unasked_on_many_sources(monkeypatch):
+    monkeypatch.setattr("belieflib.decision.effort.MOST_COMPARED", 4)
+    assert explain(simple_sources(5)).notes()[-1] == "Too costly to try: deng."
+    assert explain(simple_sources(4)).by_rule["deng"].reason is None
+
+
+def test_partial_fusions_that_would_not_fit_are_refused(monkeypatch):
+    found = explain(simple_sources(30))
+    monkeypatch.setattr(limits, "MAX_NUMBERS", 400)
+    with pytest.raises(bl.SizeLimitError, match="172 masses in partial fusions"):
+        found.table()
