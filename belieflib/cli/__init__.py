@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import errno
 import io
+import os
 import sys
 import warnings
+from contextlib import suppress
 from importlib import import_module
+from typing import Any
 
 import click
 
@@ -25,7 +29,20 @@ _MODULES = {
 
 
 class _Group(click.Group):
-    """Turns the library's errors into a message and exit status 1."""
+    """Turns the library's errors, a full disk and a lack of memory into a line and status 1."""
+
+    def main(self, *args: Any, **options: Any) -> Any:
+        try:
+            return super().main(*args, **options)
+        except OSError as error:  # Click has dealt with a closed pipe.
+            place = "the output" if error.filename is None else error.filename
+            is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+            message = f"could not write {place}: {error.strerror}" if is_full else str(error)
+        except MemoryError as error:
+            message = f"out of memory: {error}".removesuffix(": ")
+        _drop_unwritten_output()
+        click.ClickException(message).show()
+        sys.exit(1)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_MODULES)
@@ -46,6 +63,17 @@ class _Group(click.Group):
                 return super().invoke(ctx)
             except (BeliefError, MissingExtraError) as error:
                 raise click.ClickException(respelled(str(error))) from None
+            finally:
+                sys.stdout.flush()  # At exit, it would be too late to report a failure.
+
+
+def _drop_unwritten_output() -> None:
+    """Keep Python from trying a failed write again at exit, and from printing a second error."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        with suppress(OSError), open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), sys.stdout.fileno())
 
 
 @click.group(cls=_Group, context_settings={"help_option_names": ["-h", "--help"]})

@@ -85,4 +85,4 @@ def save(path: Path, panels: Sequence[Panel]) -> None:
     try:
         write_atomically(path, image.getvalue())
     except OSError as error:
-        raise click.FileError(str(path), error.strerror) from None
+        raise click.ClickException(f"could not write {path}: {error.strerror}") from None
