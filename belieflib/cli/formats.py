@@ -14,11 +14,20 @@ from belieflib import Subset
 from belieflib.cli import terminal
 from belieflib.cli.reading import reading_notes
 from belieflib.cli.report import Report
+from belieflib.core.table import MOST_ROWS, left_out
 from belieflib.io.cells import Floats, Indices
 from belieflib.io.sets import set_speller
 from belieflib.io.text import csv_cell
+from belieflib.kernels import limits
 
 _json = json.JSONEncoder(ensure_ascii=False, default=list).encode  # a label may be a frozenset
+
+
+def most_sets(format_: str) -> int | None:
+    """Past how many focal sets a group shows only its largest. CSV and JSON are never cut."""
+    if format_ != "table":
+        return None
+    return MOST_ROWS if sys.stdout.isatty() else limits.MAX_LISTED_SETS // 2
 
 
 def write_table(report: Report) -> None:
@@ -44,6 +53,8 @@ def write_table(report: Report) -> None:
     if by is None:
         terminal.show(["", f"{set_title}  {numbers}"], "bold")
         terminal.show(lines(slice(None)))
+        if report.hidden[0]:
+            terminal.show([_smaller_sets(report.hidden[0])])
         terminal.show(["", f"Conflict K: {_conflicts(report.conflict)[0]}"])
         terminal.show([f"Decision: {decisions[0]}"], "bold green")
         return
@@ -58,6 +69,9 @@ def write_table(report: Report) -> None:
         )
         for row, name, k, verdict in notes:
             page[row] = f"{name}{page[row][len(indent) :]}  {k}  {verdict}"
+        hidden, lasts = report.hidden[groups], sizes.cumsum() - 1
+        for group in np.flatnonzero(hidden):
+            page[lasts[group]] += f"\n{indent}  {_smaller_sets(hidden[group])}"
         terminal.show(page)
 
 
@@ -121,6 +135,10 @@ WRITERS: dict[str, Callable[[Report], None]] = {
     "csv": write_csv,
     "json": write_json,
 }
+
+
+def _smaller_sets(count: int) -> str:
+    return f"{left_out(sets=count)[0]}, with no larger masses"
 
 
 def _braced(labels: Iterable[object]) -> str:

@@ -24,6 +24,7 @@ class Outcome(NamedTuple):
     values: Floats  # by group, set, and then m, Bel, Pl or probability
     conflict: Floats
     best: NDArray[np.bool_]  # by group and label
+    hidden: Indices | int = 0  # how many focal sets each group leaves out
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class Report:
     conflict: Floats
     decisions: list[Subset]  # more than one label is a tie
     decision_of: Indices
+    hidden: Indices  # how many focal sets of each group have no row, being too many to show
 
     @classmethod
     def of(
@@ -56,6 +58,7 @@ class Report:
         masks: dict[int, int] = {}
         decisions: dict[bytes, int] = {}
         conflict, decision_of = np.zeros(count), np.zeros(count, np.intp)
+        hidden = np.zeros(count, np.intp)
         starts, shown = np.zeros(count + 1, np.intp), []
         for outcome in outcomes:
             single = np.array([mask.bit_count() == 1 for mask in outcome.masks])
@@ -68,7 +71,7 @@ class Report:
             places = (starts[outcome.groups, None] + is_shown.cumsum(1) - 1)[rows, columns]
             codes = np.array([masks.setdefault(mask, len(masks)) for mask in outcome.masks])
             set_of[places], values[places] = codes[columns], outcome.values[rows, columns]
-            conflict[outcome.groups] = outcome.conflict
+            conflict[outcome.groups], hidden[outcome.groups] = outcome.conflict, outcome.hidden
             best = map(np.ndarray.tobytes, np.packbits(outcome.best, axis=1, bitorder="little"))
             decision_of[outcome.groups] = [decisions.setdefault(b, len(decisions)) for b in best]
         return cls(
@@ -83,6 +86,7 @@ class Report:
             conflict,
             [frame.from_mask(int.from_bytes(bits, "little")) for bits in decisions],
             decision_of,
+            hidden,
         )
 
     def pages(self) -> Iterator[tuple[slice, slice, Indices]]:

@@ -1,0 +1,77 @@
+"""From a batch of fused masses to the rows of a `Report`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from belieflib import Mass, Probabilities
+from belieflib.cli.report import Outcome
+from belieflib.core.display import heaviest
+from belieflib.core.table import MOST_ROWS
+from belieflib.core.views import beliefs_and_plausibilities, ordered_rows
+from belieflib.io.cells import Floats, Indices
+from belieflib.kernels import limits
+from belieflib.kernels.sets import flags_from, masks_from
+from belieflib.kernels.storage import rows_in_use
+
+# Bel and Pl come from comparing every pair of focal sets at once. Past this many sets, each
+# member's own table is quicker.
+MANY_SETS = 1000
+
+
+def outcomes_of(
+    groups: Indices, fused: Mass, probabilities: Probabilities, k: Floats, most_sets: int | None
+) -> list[Outcome]:
+    """Gather m, Bel, Pl and the probability of every label, and of the other focal sets.
+
+    A group with more than `most_sets` of those keeps only a screenful of the largest.
+    """
+
+    def by_group(values: Any) -> Floats:
+        return np.asarray(values, dtype=float).reshape(len(groups), -1)
+
+    n, (sets, values, shape) = len(fused.frame), fused._packed()
+    rows = np.flatnonzero(rows_in_use(values) & (sets.sizes != 1))
+    is_many, hidden = len(rows) > MANY_SETS, np.zeros(len(groups), np.intp)
+    if is_many and shape:
+        members = ((slice(i, i + 1), fused.at[i], probabilities.at[i]) for i in range(len(groups)))
+        return [x for i, m, p in members for x in outcomes_of(groups[i], m, p, k[i], most_sets)]
+    if is_many and most_sets is not None and len(rows) > most_sets:
+        count, rows = len(rows), heaviest(values, rows, MOST_ROWS)
+        hidden += count - len(rows)
+    limits.check_size(
+        len(rows), limits.MAX_LISTED_SETS // 2, "rows of sets", "--format table shows the largest"
+    )
+    rows = ordered_rows(sets, rows)
+    masks, flags = masks_from(sets.words[:, rows]), flags_from(sets.words[:, rows], n)
+
+    singles, chances = by_group(fused.singletons()), by_group(probabilities)
+    masses = np.asarray(values[rows], dtype=float).T
+    if is_many:
+        bel, pl = map(by_group, beliefs_and_plausibilities(fused._focal, n, masks))
+        chance = np.einsum("gl,sl->gs", chances, flags)  # it makes no copy of the flags as floats
+    else:
+        labels = flags.T.astype(float)
+        shared = labels.T @ labels  # how many labels two sets have in common
+        is_inside = (shared == shared.diagonal()[:, None]) & (shared > 0)
+        bel, pl = (singles @ labels + masses @ counted for counted in (is_inside, shared > 0))
+        chance = chances @ labels
+    if most_sets is not None and len(rows) > most_sets:
+        hidden += _hide_smallest(masses, most_sets)
+    of_labels = np.stack([singles, singles, by_group(fused.contour()), chances], -1)
+    of_others = np.minimum(np.stack([masses, bel, pl, chance], -1), 1)
+    best = np.asarray(probabilities.is_best()).reshape(len(groups), -1)
+    masks = [1 << i for i in range(n)] + masks
+    return [Outcome(groups, masks, np.hstack([of_labels, of_others]), k, best, hidden)]
+
+
+def _hide_smallest(masses: Floats, most_sets: int) -> Indices:
+    """Zero all but the largest masses of each group that has too many, and count them."""
+    crowded = np.flatnonzero(np.count_nonzero(masses, axis=1) > most_sets)
+    smallest = np.argsort(-masses[crowded], axis=1, kind="stable")[:, MOST_ROWS:]
+    hidden = np.zeros(len(masses), np.intp)
+    hidden[crowded] = np.count_nonzero(masses[crowded[:, None], smallest], axis=1)
+    masses[crowded[:, None], smallest] = 0
+    return hidden
