@@ -14,6 +14,7 @@ from .rows import Row, read_rows
 COLUMNS = ("Stimulus", "Response", "Confidence")
 LEVEL_COLUMNS = ("Coherence", "Difficulty", "Contrast")
 MOST_LEVELS = 12
+_CLEAR = 3  # standard deviations
 _MISSING = {"", "nan", "na", "n/a", "#n/a", "null"}
 
 
@@ -41,7 +42,7 @@ def read_responses(
         raise FileFormatError(f"{path}: no row has all of {', '.join(needed)}")
 
     stimuli, choices = _answers(rows)
-    guess, certain = scale or _usual_scale(rows)
+    guess, certain = scale or _usual_scale(rows, flip)
     confidences = _confidences(rows, guess, certain)
     doubting = confidences < 0.5
     if flip:
@@ -74,19 +75,41 @@ def _answers(rows: list[Row]) -> tuple[np.ndarray, np.ndarray]:
     return tuple(np.array([answers.index(value) for value in cells]) for cells in values.values())
 
 
-def _usual_scale(rows: list[Row]) -> tuple[float, float]:
+def _usual_scale(rows: list[Row], flip: bool) -> tuple[float, float]:
     """Tell probabilities from percentages by the median, which one stray cell cannot move."""
     ratings = np.array([row.number("Confidence") for row in rows])
     middle = np.median(ratings)
-    if 0.5 <= middle <= 1 and (ratings % 1).any():
-        return 0.5, 1
-    if 50 <= middle <= 100:
-        return 50, 100
-    raise FileFormatError(
+    problem = (
         f"{rows[0].path}, column Confidence: ratings from {ratings.min():g} to {ratings.max():g} "
-        "are not clearly chances of being right; say which mean a guess and certainty with "
-        "--scale GUESS CERTAIN"
+        "are not clearly chances of being right"
     )
+    if 0.5 <= middle <= 1 and (ratings % 1).any():
+        half, whole = 0.5, 1.0
+    elif 50 <= middle <= 100:
+        half, whole = 50.0, 100.0
+    else:
+        raise FileFormatError(
+            f"{problem}; say which mean a guess and certainty with --scale GUESS CERTAIN"
+        )
+    is_right = np.array([row.value("Stimulus") == row.value("Response") for row in rows])
+    if not flip and not _are_chances(ratings / whole, is_right):
+        raise FileFormatError(
+            f"{problem}. Give --scale 0 {whole:g} if 0 is a guess, or --scale {half:g} {whole:g} "
+            f"if a rating under {half:g} means that the other answer is likelier"
+        )
+    return half, whole
+
+
+def _are_chances(ratings: np.ndarray, is_right: np.ndarray) -> bool:
+    """Whether the ratings under a half, if any, show people who thought that they were wrong.
+
+    Where the scale starts at a guess, answers with such ratings are right at least half the time.
+    So they must be wrong clearly more often than that or, if they are few, every time.
+    """
+    low = is_right[ratings < 0.5]
+    if ratings.min() > 0 and not low.any():
+        return True
+    return (~low).sum() - low.sum() > _CLEAR * np.sqrt(len(low))
 
 
 def _confidences(rows: list[Row], guess: float, certain: float) -> np.ndarray:

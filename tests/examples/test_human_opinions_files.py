@@ -99,3 +99,39 @@ def test_there_are_six_differing_stand_ins_a_task():
         "line": 6,
         "city": 6,
     }
+
+
+def rated(*groups):
+    """A file from ratings, each with its numbers of right and of wrong answers."""
+    lines = (f"1,1,{x}\n" * right + f"2,1,{x}\n" * wrong for x, right, wrong in groups)
+    return HEADER + "".join(lines)
+
+
+@pytest.mark.parametrize(
+    ("text", "choices"),
+    [
+        (rated((0.9, 2, 0), (0.7, 2, 0), (0.6, 2, 0), (0.2, 2, 0), (0, 0, 2)), "0 1 .*0.5 1 "),
+        (rated((0.9, 5, 1), (0, 0, 2)), "0 1 .*0.5 1 "),
+        (rated((90, 900, 50), (30, 65, 35), (1, 48, 52)), "0 100 .*50 100 "),
+    ],
+)
+def test_a_scale_that_may_start_at_a_guess_is_asked_for(saved, text, choices):
+    with pytest.raises(FileFormatError, match=f"Give --scale {choices}"):
+        read_responses(saved(text))
+
+
+def test_a_stated_scale_or_flipping_answers_the_question(saved):
+    path = saved(rated((0.8, 2, 0), (0, 0, 1)))
+    assert read(path, scale=(0, 1))[2] == [0.9, 0.9, 0.5]
+    assert read(path, scale=(0.5, 1))[2] == [0.8, 0.8, 0]
+    assert read(path, flip=True)[2] == [0.8, 0.8, 1]
+
+
+def test_low_ratings_that_are_mostly_wrong_need_no_scale(saved):
+    assert set(read(saved(rated((90, 900, 50), (20, 20, 40), (0, 10, 30))))[2]) == {0.9, 0.2, 0}
+
+
+@pytest.mark.parametrize(("name", "guess"), [("Kvam_2015_ch", 50), ("Hainguerlot_2018", 0.5)])
+def test_real_responses_need_no_scale(shared, name, guess):
+    _, note = read_responses(shared / "data" / "confidence" / f"data_{name}.csv")
+    assert f"A rating of {guess} is a guess" in note
