@@ -45,8 +45,8 @@ def by_mask(focal: Focal) -> dict[int, Number | Values]:
 
 def in_order(focal: Focal) -> list[tuple[int, Number | Values]]:
     """Masks and values, by size and then in the frame's order."""
-    if isinstance(focal, dict):
-        return sorted(focal.items(), key=lambda item: reading_order(item[0]))
+    if isinstance(focal, dict) or focal.sets.count <= limits.FEW_SETS:
+        return sorted(by_mask(focal).items(), key=lambda item: reading_order(item[0]))
     return list(_items(focal, ordered_rows(focal.sets, np.flatnonzero(rows_in_use(focal.values)))))
 
 
@@ -71,7 +71,7 @@ def _items(focal: Packed, rows: Index) -> Iterator[tuple[int, Number | Values]]:
         columns = [sums.per_member(values[row], focal.shape) for row in rows.tolist()]
     else:
         columns = values[rows, 0].tolist()
-    return zip(masks_from(focal.sets.words[:, rows]), columns, strict=True)
+    return zip(masks_from(focal.sets.words.take(rows, 1)), columns, strict=True)
 
 
 def first_axis_last(array: NDArray[Any]) -> NDArray[Any]:
@@ -135,9 +135,8 @@ def mass_table(focal: Focal, frame: Frame) -> Table:
 
 def beliefs_and_plausibilities(focal: Focal, n: int, masks: Sequence[int]) -> list[list[Number]]:
     """Bel of each of these sets and Pl of each, under a single mass."""
-    pairs = len(masks) * (
-        len(focal) if isinstance(focal, dict) else int(rows_in_use(focal.values).sum())
-    )
+    count = len(focal) if isinstance(focal, dict) else int(rows_in_use(focal.values).sum())
+    pairs = len(masks) * count
     if n <= limits.DENSE_LABELS and pairs > n << n:
         kinds, index = (tables.belief_sums, meeting_sums), np.array(masks, np.intp)
         return [as_array(tables.table_of(focal, n, kind))[index].tolist() for kind in kinds]
