@@ -20,6 +20,7 @@ from .core.frame import Subset as Subset
 from .core.mass import Mass as Mass
 from .core.probabilities import Probabilities as Probabilities
 from .core.product_frame import ProductFrame as ProductFrame
+from .core.queries import each as each
 from .core.registry import Law as Law
 from .decision.criteria import decide as decide
 from .decision.explanation import explain as explain

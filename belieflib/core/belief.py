@@ -11,17 +11,16 @@ import numpy as np
 from belieflib.core import views
 from belieflib.core.checks import (
     as_columns,
-    as_numbers,
     first_index,
     is_nonnegative,
     refuse_negative,
-    rounding_of,
     sum_tolerance,
 )
 from belieflib.core.errors import MassError, UsageError
 from belieflib.core.frame import Frame, FrameLike, SetLike, as_frame
-from belieflib.core.labels import first_axis
+from belieflib.core.labels import by_set
 from belieflib.core.mass import Mass, built
+from belieflib.core.queries import Each, one_set
 from belieflib.core.text import at_index
 from belieflib.kernels import limits, tables
 from belieflib.kernels.lattice import cleaned_moebius, meeting_sums, roundings, zeta
@@ -54,8 +53,8 @@ class SetFunction(ABC):
         """From values of shape ``(..., 2**n)``; bit i of the index stands for label i."""
         frame, result = as_frame(frame), object.__new__(cls)
         limits.check_table(frame.size)
-        rows = first_axis(as_numbers(array, "values"), 1 << frame.size, "subset")
-        result._mass = result._inverted(rows, rounding_of(rows), frame)
+        rows, rounding, _ = by_set(array, None, frame, "values")
+        result._mass = result._inverted(rows, rounding, frame)
         return result
 
     @property
@@ -215,7 +214,9 @@ class Implicability(SetFunction):
 
     def __getitem__(self, subset: SetLike) -> Any:
         frame = self.frame
-        complement = frame.mask(subset) ^ frame.full_mask
+        if type(subset) is Each:
+            return self._mass.bel(subset) + self._mass[()]
+        complement = one_set(subset, frame, self.shape) ^ frame.full_mask
         return total_containing(complemented(self._mass._focal, frame.size), complement)
 
 

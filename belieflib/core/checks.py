@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from belieflib.core.alignment import in_same_rows
 from belieflib.core.errors import BeliefError, MassError, UsageError
 from belieflib.core.frame import Frame
 from belieflib.core.text import at_index
@@ -31,6 +32,8 @@ from belieflib.kernels.numbers import (
 from belieflib.kernels.storage import Focal, Packed
 from belieflib.kernels.symbols import is_zero, may_be_nonnegative
 from belieflib.kernels.wide import Wide
+
+EXPORTED_SLACK = 1e-3  # by which a sum may miss 1 if another program has rounded its terms
 
 
 def as_numbers(values: Any, what: str) -> Values:
@@ -78,7 +81,7 @@ def as_columns(columns: Sequence[Any], what: str) -> tuple[Values, float]:
     if set(map(type, columns)) <= {float, int, Fraction}:
         values = as_numbers(columns, what)
         return values, rounding_of(values)
-    arrays = [as_numbers(column, what) for column in columns]
+    arrays = [as_numbers(column, what) for column in in_same_rows(columns, what)[0]]
     shape = common_shape(arrays, what)
     limits.check_size(len(arrays) * math.prod(shape), limits.MAX_NUMBERS, "numbers")
     rounding = max(map(rounding_of, arrays))
@@ -177,12 +180,13 @@ def summing_to_one(
     noun: str = "mass",
     then: Callable[..., Packed] | None = None,
     operands: Sequence[Focal] = (),
+    slack: float = 0,
 ) -> Packed:
-    """A checked copy, rescaled where its sum misses 1 by rounding.
+    """A checked copy, rescaled where its sum misses 1 by rounding, or by `slack` more.
 
     `then` is applied to each block of the copy, with the `operands`, while that is in cache.
     """
-    tolerance = sum_tolerance(rounding, len(given.sets))
+    tolerance = sum_tolerance(rounding, len(given.sets)) + slack
     if not is_float(given.values):
         _refuse_faults(given, frame, tolerance, noun)
 

@@ -10,6 +10,7 @@ from belieflib.core.checks import at_least, first_index, proportion, sum_toleran
 from belieflib.core.errors import DomainError, MassError
 from belieflib.core.frame import Frame
 from belieflib.core.labels import by_label
+from belieflib.core.normalizing import OnTotalConflict, vacuous_where_zero
 from belieflib.core.text import at_index
 from belieflib.kernels import limits
 from belieflib.kernels.blocks import evaluate
@@ -23,7 +24,7 @@ from belieflib.kernels.wide import Wide
 
 def from_possibility(possibility: Any, frame: Frame) -> Focal:
     """The nested mass whose contour is this."""
-    rows, rounding = by_label(possibility, frame, "possibilities")
+    rows, rounding, _ = by_label(possibility, frame, "possibilities")
     rows = proportion(rows, "a possibility")
     misses = cleaned(1 - _ranked(rows)[0][:1], sum_tolerance(rounding, 1))[0]
     if (short := nonzero(misses)).any():
@@ -34,12 +35,15 @@ def from_possibility(possibility: Any, frame: Frame) -> Focal:
     return nested(rows)
 
 
-def from_likelihoods(likelihoods: Any, frame: Frame) -> Focal:
+def from_likelihoods(likelihoods: Any, frame: Frame, on_total_conflict: OnTotalConflict) -> Focal:
     """The nested mass whose contour is in proportion to these."""
-    rows, _ = by_label(likelihoods, frame, "likelihoods", complete=True)
-    rows = at_least(rows, 0, "a likelihood")
+    rows = by_label(likelihoods, frame, "likelihoods", complete=True).values
+    rows = vacuous_where_zero(at_least(rows, 0, "a likelihood"), on_total_conflict)
     if (none := ~nonzero(rows).any(0)).any():
-        raise MassError(f"every likelihood is 0{at_index(first_index(np.asarray(none)))}")
+        raise MassError(
+            f"every likelihood is 0{at_index(first_index(np.asarray(none)))}; "
+            "pass on_total_conflict='vacuous' to take that for ignorance"
+        )
     return nested(rows)
 
 

@@ -7,23 +7,35 @@ from typing import Any
 
 import numpy as np
 
+from belieflib.core.alignment import align, in_same_rows, label_slots, stacked
 from belieflib.core.checks import (
+    EXPORTED_SLACK,
     as_columns,
     as_numbers,
     at_least,
     common_shape,
     is_integer,
     proportion,
-    rounding_of,
     summing_to_one,
 )
 from belieflib.core.errors import FrameError, MassError, UsageError
 from belieflib.core.frame import Frame, SetLike
-from belieflib.core.labels import are_labels, by_label, first_axis, label_flags
+from belieflib.core.labels import by_label, by_set, for_members
+from belieflib.core.named_arrays import Axis, NamedArray, holds_names, named_array
+from belieflib.core.votes import NO_DATA, label_flags, label_positions, named_labels
 from belieflib.kernels import limits
 from belieflib.kernels.blocks import evaluate, factor
 from belieflib.kernels.moves import mixture, without_zeros
-from belieflib.kernels.numbers import Kind, Values, blank, converted, is_float, kind_of, nonzero
+from belieflib.kernels.numbers import (
+    Kind,
+    Values,
+    blank,
+    converted,
+    is_float,
+    is_object,
+    kind_of,
+    nonzero,
+)
 from belieflib.kernels.product import product
 from belieflib.kernels.sets import Sets, powerset, singletons, singletons_and_frame
 from belieflib.kernels.storage import Focal, Packed, flattened, masks_of, settled
@@ -48,22 +60,22 @@ def from_arrays(focal_sets: Iterable[SetLike], values: Any, frame: Frame) -> Foc
     if isinstance(focal_sets, str | set | frozenset) or not isinstance(focal_sets, Iterable):
         raise UsageError("focal_sets must be a list, with one set for each column")
     sets = distinct_sets([frame.mask(subset) for subset in focal_sets], frame)
-    rows = first_axis(as_numbers(values, "masses"), len(sets), "focal set")
-    return _checked(sets, rows, frame, rounding_of(rows))
+    rows, rounding, _ = by_set(values, sets.masks, frame, "masses")
+    return _checked(sets, rows, frame, rounding, EXPORTED_SLACK)
 
 
 def from_dense(table: Any, frame: Frame) -> Focal:
     """From an array with a column for every subset."""
     limits.check_table(frame.size)
-    rows = first_axis(as_numbers(table, "masses"), 1 << frame.size, "subset")
-    return _checked(powerset(frame.size), rows, frame, rounding_of(rows))
+    rows, rounding, _ = by_set(table, None, frame, "masses")
+    return _checked(powerset(frame.size), rows, frame, rounding, EXPORTED_SLACK)
 
 
 def from_probabilities(probabilities: Any, frame: Frame, reliability: Any) -> Focal:
     """From an array with a column for each label."""
     n = frame.size
-    reliability = proportion(reliability, "reliability")
-    rows, rounding = by_label(probabilities, frame, "probabilities")
+    rows, rounding, members = by_label(probabilities, frame, "probabilities")
+    reliability = proportion(for_members(reliability, frame, "reliability", members), "reliability")
     if rows.ndim == 1 and is_integer(rows):
         certain = _checked(singletons(n), rows, frame, 0)
         return discounted(certain, reliability, frame)
@@ -75,7 +87,9 @@ def from_probabilities(probabilities: Any, frame: Frame, reliability: Any) -> Fo
         return _singletons_and_rest(out, n)
 
     given, weights = flattened(singletons(n), rows), [factor(reliability)]
-    return settled(summing_to_one(given, frame, rounding, "probability", discount, weights))
+    return settled(
+        summing_to_one(given, frame, rounding, "probability", discount, weights, EXPORTED_SLACK)
+    )
 
 
 def from_dirichlet(alpha: Any, frame: Frame) -> Focal:
@@ -86,7 +100,8 @@ def from_dirichlet(alpha: Any, frame: Frame) -> Focal:
 
 def from_counts(counts: Any, frame: Frame, prior: Any) -> Focal:
     """From how often each label was seen, and how many cases unseen ones are worth."""
-    rows, prior = by_label(counts, frame, "counts")[0], at_least(prior, 0, "prior")
+    rows, _, members = by_label(counts, frame, "counts")
+    prior = at_least(for_members(prior, frame, "prior", members), 0, "prior")
     checked = at_least(rows, 0, "counts")
     if is_integer(rows) and kind_of(prior) in (Kind.FRACTION, Kind.SYMBOLIC):
         checked = converted(rows, Kind.FRACTION)
@@ -96,19 +111,41 @@ def from_counts(counts: Any, frame: Frame, prior: Any) -> Focal:
     return _from_evidence(checked, 0, prior, frame)
 
 
-def from_confusion(matrix: Any, predicted: Any, frame: Frame, prior: Any) -> Focal:
+def from_confusion(matrix: Any, predicted: Any, frame: Frame, prior: Any, nodata: Any) -> Focal:
     """From the true labels of the past cases that had each prediction."""
-    counts = as_numbers(matrix, "counts")
+    counts = as_numbers(_in_frame_order(matrix, frame), "counts")
     if counts.shape != (frame.size, frame.size):
         raise MassError(
             f"the matrix must have a row and a column for each label, not {counts.shape}"
         )
     at_least(counts, 0, "counts")
-    for axis, index in enumerate(getattr(matrix, "axes", ())):
-        if are_labels(index, frame):
-            counts = counts.take(frame.positions_in(Frame(list(index))), axis)
-    positions, chosen = label_flags(predicted, frame)
-    return from_counts(counts.T[np.array(positions)[chosen.argmax(0)]], frame, prior)
+    predicted, members = named_labels(predicted, frame)
+    prior = for_members(prior, frame, "prior", members)
+    positions = label_positions(predicted, frame, nodata)
+    limits.check_size(frame.size * positions.size, limits.MAX_NUMBERS, "numbers")
+    columns = counts.T[positions]
+    if nodata is not ...:
+        no_data = np.asarray(positions == NO_DATA)
+        columns = np.where(no_data[..., None], 0, columns)
+        prior = _replaced(prior, no_data, 1, "prior")
+    return from_counts(columns, frame, prior)
+
+
+def _in_frame_order(matrix: Any, frame: Frame) -> Any:
+    """A confusion matrix whose rows and columns follow the frame, if it names them."""
+    data = stacked(matrix, "counts") if holds_names(matrix) else named_array(matrix)
+    if data is None or len(data.axes) != 2:
+        return matrix
+    slots, values = label_slots(frame), data.values
+    named = [axis for axis in data.axes if axis.is_named]
+    for axis, what in zip(data.axes, ("the rows", "the columns"), strict=True):
+        values = align(NamedArray(values.T, (Axis(), axis)), slots, f"{what} of the matrix").values
+    if len(named) == 1 and slots.positions(named[0]) != list(range(frame.size)):
+        raise FrameError(
+            "the matrix names only its rows or only its columns, and not in the frame's order, "
+            "so the order of the others is unknown; name both, or list the frame in that order"
+        )
+    return values
 
 
 def _from_evidence(rows: Values, offset: int, prior: Any, frame: Frame) -> Focal:
@@ -121,9 +158,13 @@ def _from_evidence(rows: Values, offset: int, prior: Any, frame: Frame) -> Focal
     return settled(evaluate(shares, [flattened(singletons(n), rows), factor(prior)], n))
 
 
-def from_votes(labels: Any, confidence: Any, frame: Frame) -> Focal:
+def from_votes(labels: Any, confidence: Any, frame: Frame, nodata: Any) -> Focal:
     """From the label that each voter chose, and how sure each was."""
-    positions, chosen = label_flags(labels, frame)
+    labels, members = named_labels(labels, frame)
+    confidence = for_members(confidence, frame, "confidence", members)
+    positions, chosen = label_flags(labels, frame, nodata)
+    if nodata is not ...:
+        confidence = _replaced(confidence, ~chosen.any(0), 0, "confidence")
     confidence = proportion(confidence, "confidence")
     shape = common_shape([chosen[0], confidence], "labels and confidence")
     if not shape:
@@ -140,6 +181,18 @@ def from_votes(labels: Any, confidence: Any, frame: Frame) -> Focal:
     return settled(flattened(Sets.of(masks, frame.size), out))
 
 
+def _replaced(option: Any, no_data: Any, value: int, what: str) -> Any:
+    """An option with `value` where there is no data, since anything may stand there."""
+    if not no_data.any():
+        return option
+    if isinstance(option, np.ma.MaskedArray):
+        option = np.where(np.ma.getmaskarray(option), np.nan, option.data)
+    is_objects = isinstance(option, list) or is_object(option)  # these may hold None
+    numbers = np.asarray(option, object) if is_objects else as_numbers(option, what)
+    common_shape([no_data, numbers], f"labels and {what}")
+    return np.where(no_data, value, numbers)
+
+
 def simple(mask: int, support: Any, frame: Frame) -> Focal:
     """`support` on one set, and the rest on the frame."""
     return discounted({mask: 1}, proportion(support, "support"), frame)
@@ -153,7 +206,8 @@ def discounted(focal: Focal, reliability: Any, frame: Frame) -> Focal:
 def discounted_by_context(focal: Focal, reliabilities: Mapping[Any, Any], frame: Frame) -> Focal:
     """Unite with {∅: r, θ: 1 − r} for each block θ of a partition (Mercier et al. 2008)."""
     n, covered, pieces = frame.size, 0, []
-    for block, reliability in reliabilities.items():
+    columns, _ = in_same_rows(list(reliabilities.values()), "reliabilities")
+    for block, reliability in zip(reliabilities, columns, strict=True):
         mask, kept = frame.mask(block), proportion(reliability, "reliability")
         if shared := mask & covered:
             raise FrameError(
@@ -183,8 +237,8 @@ def distinct_sets(masks: Sequence[int], frame: Frame) -> Sets:
     return Sets.of(masks, frame.size)
 
 
-def _checked(sets: Sets, values: Values, frame: Frame, rounding: float) -> Focal:
-    focal = settled(summing_to_one(flattened(sets, values), frame, rounding))
+def _checked(sets: Sets, values: Values, frame: Frame, rounding: float, slack: float = 0) -> Focal:
+    focal = settled(summing_to_one(flattened(sets, values), frame, rounding, slack=slack))
     # Certainty written as 1 stays an integer, which takes the number type of whatever it meets.
     return dict.fromkeys(focal, 1) if isinstance(focal, dict) and is_integer(values) else focal
 

@@ -8,7 +8,9 @@ from collections.abc import Set as AbstractSet
 from itertools import islice
 from typing import Any, NoReturn, TypeAlias
 
-from belieflib.core.errors import FrameError
+import numpy as np
+
+from belieflib.core.errors import FrameError, UsageError
 from belieflib.core.text import listed
 from belieflib.kernels import limits
 from belieflib.kernels.bits import mask_from, positions_of
@@ -17,6 +19,13 @@ SetLike: TypeAlias = Any
 """A label, a set, list or tuple of labels, ``...`` for all, ``()`` for none, or a `Subset`."""
 
 _COLLECTIONS = frozenset([tuple, frozenset, set, list])
+_BOOLEANS = frozenset([bool, np.bool_])
+
+MANY_LABELS = (
+    "these labels may be one set, or one label for each member of a batch; write set(labels) for "
+    "the set, each(labels) to ask each member about its own, or "
+    "Mass.from_votes(labels, confidence, frame) to make a batch of them"
+)
 
 
 class Frame:
@@ -86,10 +95,11 @@ class Frame:
             if kind is not set and kind is not list and kind is not Subset and subset in index:
                 return 1 << index[subset]
             if kind in _COLLECTIONS and len(subset) <= 64:
-                mask = 0
+                mask, label = 0, None
                 for label in subset:
                     mask |= 1 << index[label]
-                return mask
+                if type(label) not in _BOOLEANS:
+                    return mask
         except (KeyError, TypeError):
             pass
         return self._mask_of_any(subset)
@@ -103,7 +113,24 @@ class Frame:
         is_one = isinstance(subset, str | bytes | Mapping) or getattr(subset, "shape", None) == ()
         if is_one or not isinstance(subset, Iterable):
             return 1 << self.index(subset)
-        return mask_from(map(self.index, subset), self.size)
+        is_array = hasattr(type(subset), "__array__")
+        if is_array and (array := np.asarray(subset)).ndim > 1:
+            raise UsageError(MANY_LABELS)
+        labels = array.tolist() if is_array and array.dtype.kind not in "mM" else list(subset)
+        # True equals 1, so flags would pass for the labels 0 and 1.
+        are_flags = bool(labels) and set(map(type, labels)) <= _BOOLEANS
+        if are_flags and not isinstance(subset, AbstractSet) and not self._has_booleans():
+            raise FrameError(
+                "a set is given by its labels, not by True and False; for the labels that are "
+                "flagged, write set(itertools.compress(frame, flags))"
+            )
+        mask = mask_from(map(self.index, labels), self.size)
+        if is_array and mask.bit_count() < len(labels):
+            raise UsageError(MANY_LABELS)
+        return mask
+
+    def _has_booleans(self) -> bool:
+        return any(type(self.labels[self._index[x]]) in _BOOLEANS for x in (0, 1) if x in self)
 
     def subset(self, subset: SetLike = ()) -> Subset:
         """A set, however it is written, as a `Subset`."""
@@ -130,7 +157,8 @@ class Frame:
 
     def has_order_of(self, other: Frame) -> bool:
         """Whether the two are equal and list their labels in the same order."""
-        return self.labels == other.labels and self._names == other._names
+        # Labels are matched by hash, since a NumPy number compared with a tuple gives an array.
+        return self._index == other._index and self._names == other._names
 
     def _check_names(self, other: Frame) -> None:
         if self._names != other._names:

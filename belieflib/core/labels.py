@@ -1,98 +1,157 @@
-"""Arrays of labels, such as votes, and arrays with a number for each label."""
+"""Numbers that users give for each label, for each set, or for each member of a batch."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from belieflib.core.alignment import Slots, align, in_same_rows, label_slots
 from belieflib.core.checks import as_columns, as_numbers, check_loadable, rounding_of
 from belieflib.core.errors import FrameError, MassError, UsageError
 from belieflib.core.frame import Frame
+from belieflib.core.named_arrays import NAMELESS, Axis, NamedArray, holds_names, named_array
 from belieflib.core.text import listed
-from belieflib.kernels import limits
-from belieflib.kernels.numbers import Flags, Values
-
-_FEW_LABELS = 16
+from belieflib.kernels.numbers import Values
 
 
-def label_flags(labels: Any, frame: Frame) -> tuple[list[int], Flags]:
-    """The positions of at least the labels in use, and for each, where the array holds it."""
-    if hasattr(labels, "__array__"):
-        check_loadable(labels)
-        labels = np.asanyarray(labels)
-        if np.any(getattr(labels, "mask", False)):
-            raise UsageError("labels must not have masked entries; fill them in first")
-    if isinstance(labels, np.ndarray) and labels.dtype.kind in "iubU":
-        kind = str if labels.dtype.kind == "U" else int
-        is_plain = frame.size <= _FEW_LABELS and all(type(x) is kind for x in frame)
-        codes = list(frame) if is_plain else np.unique(labels).tolist()
-        positions = [frame.index(code) for code in codes]
-    else:
-        labels = _position_array(labels, frame)
-        positions = codes = np.unique(labels).tolist()
-    if not labels.size:
-        return [0], np.zeros((1, *labels.shape), bool)
-    limits.check_size(len(codes) * labels.size, limits.MAX_NUMBERS, "numbers")
-    flags = np.empty((len(codes), *labels.shape), bool)
-    for row, code in enumerate(codes):
-        np.equal(labels, code, flags[row, ...])
-    if np.count_nonzero(flags) != labels.size:
-        frame.index(labels[~flags.any(0)][0].item())  # raises, naming the stranger
-    return positions, flags
+class Columns(NamedTuple):
+    """Numbers whose first axis runs over labels or sets, and the other axes over a batch."""
+
+    values: Values
+    rounding: float
+    members: tuple[Axis, ...] = ()  # the names that the batch's axes came with
 
 
-def by_label(values: Any, frame: Frame, what: str, complete: bool = False) -> tuple[Values, float]:
-    """A number for each label, along the first axis, and their rounding.
+def by_label(values: Any, frame: Frame, what: str, complete: bool = False) -> Columns:
+    """A number for each label, from an array, a mapping, a table or `Probabilities`.
 
-    They may be given as `Probabilities`, as an array, or by label, as in a dict or a pandas
-    Series. A label that is left out gets 0, unless they must be `complete`.
+    A label that is left out gets 0, unless they must be `complete`.
     """
-    if hasattr(values, "to_array") and hasattr(values, "frame"):
-        values = values.to_array(frame)
-    elif isinstance(values, Mapping) or (
-        hasattr(values, "keys") and are_labels(values.keys(), frame)
-    ):
-        pairs = list(values.items())
-        given = {frame.index(label): value for label, value in pairs}
-        if len(given) < len(pairs):
-            raise FrameError(f"{what} name a label twice; give each one value")
-        if complete and len(given) < frame.size:
-            missing = (label for position, label in enumerate(frame) if position not in given)
-            raise FrameError(f"{what} need a value for {listed(missing)}")
-        return as_columns([given.get(position, 0) for position in range(frame.size)], what)
-    rows = first_axis(as_numbers(values, what), frame.size, "label")
-    return rows, rounding_of(rows)
+    if type(values) is np.ndarray and values.dtype.names is None:
+        return _by_position(values, frame.size, "label", what)
+    if hasattr(type(values), "to_array") and hasattr(type(values), "frame"):
+        return _by_position(values.to_array(frame), frame.size, "label", what)
+    if holds_names(values):
+        return _stacked([by_label(item, frame, what, complete) for item in values], what)
+    if not isinstance(values, Mapping) or hasattr(values, "dims"):  # an xarray Dataset is both
+        if (data := named_array(values)) is None:
+            return _by_position(values, frame.size, "label", what)
+        return _by_name(data, label_slots(frame), what, complete)
+    columns, members = in_same_rows(list(values.values()), what)
+    given = dict(zip(map(frame.index, values), columns, strict=True))
+    if complete and len(given) < frame.size:
+        missing = (label for position, label in enumerate(frame) if position not in given)
+        raise FrameError(f"{what} need a value for {listed(missing)}")
+    return Columns(*as_columns([given.get(at, 0) for at in range(frame.size)], what), members)
 
 
-def are_labels(index: Iterable[Any], frame: Frame) -> bool:
-    """Whether the index of a Series or a DataFrame is meant to name labels, and not positions."""
-    keys = list(index)
-    if keys == list(range(len(keys))):  # perhaps only the default
-        return len(keys) == frame.size and all(key in frame for key in keys)
-    return any(key in frame for key in keys)
+def by_set(values: Any, masks: Sequence[int] | None, frame: Frame, what: str) -> Columns:
+    """A number for each of these sets or, if `masks` is None, for every subset in mask order."""
+    if holds_names(values):
+        return _stacked([by_set(item, masks, frame, what) for item in values], what)
+    count, unit = (1 << frame.size, "subset") if masks is None else (len(masks), "focal set")
+    if isinstance(values, Mapping) and not hasattr(values, "dims"):
+        columns = np.moveaxis(as_columns(list(values.values()), what)[0], 0, -1)
+        values = NamedArray(columns, (*[Axis()] * (columns.ndim - 1), Axis(list(values))))
+    if (data := named_array(values)) is None:
+        return _by_position(values, count, unit, what)
+    labels = label_slots(frame)
+
+    def mask_of(name: Any) -> int | None:
+        if masks is None and str(name).isdecimal():  # a full table is indexed by masks
+            return int(name) if int(name) < count else None
+        if (position := labels.find(name)) is not None:
+            return 1 << position
+        try:
+            return frame.mask(name)
+        except FrameError:
+            return None
+
+    if masks is None:
+        return _by_name(data, Slots(unit, range(count), mask_of), what, complete=True)
+    sets = list(map(frame.from_mask, masks))
+    places: dict[Any, int] = {key: at for at, s in enumerate(sets) for key in (s.mask, str(s))}
+
+    def find(name: Any) -> int | None:
+        mask = mask_of(name)
+        return places.get(str(name) if mask is None else mask)
+
+    return _by_name(data, Slots(unit, sets, find), what, complete=True)
 
 
-def first_axis(values: Values, length: int, unit: str) -> Values:
-    """An array whose last axis has one entry for each `unit`, with that axis moved first."""
+def for_members(value: Any, frame: Frame, what: str, members: tuple[Axis, ...] = ()) -> Any:
+    """An option with a number for each member of a batch, in the order of the members' names."""
+    if type(value) in NAMELESS:
+        return value
+    is_matched = bool(members) and members[-1].is_named
+    own = () if is_matched or (data := named_array(value)) is None else data.axes[-1:]
+    if isinstance(value, Mapping) or any(map(label_slots(frame).resemble, own)):
+        raise UsageError(
+            f"{what} is one number, or one for each member of a batch, and not one for each "
+            "label; if these are for the members, give them as an array, in order"
+        )
+    # The batch leads with its names alone, so it needs no values.
+    batch = NamedArray(np.empty((0,) * len(members)), members)
+    return in_same_rows([batch, value], f"{what} and the rows of the data")[0][1]
+
+
+def as_contexts(value: Any, frame: Frame, shape: tuple[int, ...]) -> Mapping[Any, Any] | None:
+    """Reliabilities as a mapping from sets, or None if they are for the members of a batch."""
+    if isinstance(value, Mapping):
+        return value
+    if (given := named_array(value)) is None or not given.axes:
+        return None
+    slots = label_slots(frame)
+    data = next(
+        (given.moved(i, -1) for i, x in enumerate(given.axes) if slots.are_named_by(x)), given
+    )
+    if (axis := data.axes[-1]).names is None:
+        return None
+    found = slots.positions(axis)
+    if axis.is_numbered:
+        fits_batch = given.values.shape == shape[-len(given.axes) :]
+        may_be_labels = None not in found and (len(found) == frame.size or not shape)
+        if not may_be_labels or (axis.is_default and (fits_batch or len(found) < frame.size)):
+            return None
+        if axis.is_default or fits_batch:
+            raise UsageError(
+                f"the reliabilities are numbered {listed(axis.names)}, which may be labels or "
+                "members of a batch; give a dict for labels, or .to_numpy() for members"
+            )
+    elif shape and not slots.resemble(axis):
+        return None  # the names are those of the batch's rows, which a single mass does not have
+    keys = [x if at is None else frame.labels[at] for x, at in zip(axis.names, found, strict=True)]
+    if len(set(keys)) < len(keys):
+        raise FrameError("the reliabilities name a context twice; give each one value")
+    return dict(zip(keys, np.moveaxis(data.values, -1, 0), strict=True))
+
+
+def _by_name(data: NamedArray, slots: Slots, what: str, complete: bool) -> Columns:
+    check_loadable(data.values)
+    values, axes = align(data, slots, what, complete)
+    return _by_position(values, len(slots.titles), slots.unit, what)._replace(members=axes[:-1])
+
+
+def _by_position(values: Any, length: int, unit: str, what: str) -> Columns:
+    values = as_numbers(values, what)
     if values.shape[-1:] != (length,):
         raise MassError(
             f"the last axis must have {length} entries, one for each {unit}, "
             f"but the array's shape is {values.shape}"
         )
-    return values if values.ndim == 1 else np.moveaxis(values, -1, 0)
+    return Columns(values if values.ndim == 1 else np.moveaxis(values, -1, 0), rounding_of(values))
 
 
-def _position_array(labels: Any, frame: Frame) -> Any:
-    def positions(item: Any) -> Any:
-        item = item.tolist() if isinstance(item, np.ndarray) else item
-        is_many = isinstance(item, list | tuple | range) and item not in frame
-        return list(map(positions, item)) if is_many else frame.index(item)
-
-    nested = positions(labels)
-    try:
-        array = np.array(nested, np.intp)
-    except ValueError:
-        raise UsageError("labels must be an array whose rows are all equally long") from None
-    return array if array.size else array.reshape(np.shape(labels))
+def _stacked(items: list[Columns], what: str) -> Columns:
+    """The items of a list as the first axis of a batch."""
+    arrays = []
+    for values, _, members in items:
+        unnamed = [Axis()] * (values.ndim - len(members))
+        arrays.append(NamedArray(values, (*unnamed, *members)) if members else values)
+    arrays, axes = in_same_rows(arrays, what)
+    if len({array.shape for array in arrays}) > 1:
+        raise MassError(f"{what} must be an array whose rows are all equally long")
+    rounding = max(item.rounding for item in items)
+    return Columns(np.moveaxis(as_columns(arrays, what)[0], 0, 1), rounding, axes[1:])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from fractions import Fraction
 from typing import Any, NoReturn
 
 import numpy as np
@@ -11,12 +12,15 @@ from belieflib.core import consonant, construct, display, views
 from belieflib.core.checks import proportion
 from belieflib.core.errors import UsageError
 from belieflib.core.frame import Frame, FrameLike, SetLike, Subset, as_frame
+from belieflib.core.labels import as_contexts, for_members
+from belieflib.core.named_arrays import NAMELESS
 from belieflib.core.normalizing import OnTotalConflict, normalized_product
+from belieflib.core.queries import Each, one_set, own_totals
 from belieflib.core.table import Table, Tabular
 from belieflib.kernels import batches, moves, relabelling, sums
 from belieflib.kernels.comparing import are_close
 from belieflib.kernels.limits import DRIFT, FEW_SETS
-from belieflib.kernels.numbers import Number, Values
+from belieflib.kernels.numbers import Number, Values, is_float
 from belieflib.kernels.product import product
 from belieflib.kernels.sampling import generator_from
 from belieflib.kernels.sets import Sets, powerset
@@ -30,6 +34,7 @@ from belieflib.kernels.storage import (
     packed,
     shape_of,
 )
+from belieflib.kernels.wide import Wide
 
 
 class Mass(Tabular):
@@ -73,7 +78,11 @@ class Mass(Tabular):
     def simple(subset: SetLike, support: Any, frame: FrameLike) -> Mass:
         """`support` on one set, and the rest on the whole frame."""
         frame = as_frame(frame)
-        return built(construct.simple(frame.mask(subset), support, frame), frame)
+        if type(support) in (float, int, Fraction):
+            return built(construct.simple(frame.mask(subset), support, frame), frame)
+        support = proportion(for_members(support, frame, "support"), "support")
+        mask = one_set(subset, frame, getattr(support, "shape", ()))
+        return built(construct.simple(mask, support, frame), frame)
 
     @staticmethod
     def from_bitmasks(masses: Mapping[int, Any], frame: FrameLike) -> Mass:
@@ -110,10 +119,16 @@ class Mass(Tabular):
         return built(construct.from_dirichlet(alpha, frame), frame)
 
     @staticmethod
-    def from_votes(labels: Any, confidence: Any, frame: FrameLike) -> Mass:
-        """From arrays of votes: `confidence` on each label, and the rest on the whole frame."""
+    def from_votes(labels: Any, confidence: Any, frame: FrameLike, *, nodata: Any = ...) -> Mass:
+        """From arrays of votes: `confidence` on each label, and the rest on the whole frame.
+
+        A member whose label is `nodata`, or is masked once `nodata` is given, is vacuous.
+
+        >>> Mass.from_votes([1, 0], 0.75, [1, 2], nodata=0)[...]
+        array([0.25, 1.  ])
+        """
         frame = as_frame(frame)
-        return built(construct.from_votes(labels, confidence, frame), frame)
+        return built(construct.from_votes(labels, confidence, frame, nodata), frame)
 
     @staticmethod
     def from_counts(counts: Any, frame: FrameLike, prior: Any = 1) -> Mass:
@@ -125,13 +140,15 @@ class Mass(Tabular):
         return built(construct.from_counts(counts, frame, prior), frame)
 
     @staticmethod
-    def from_confusion(matrix: Any, predicted: Any, frame: FrameLike, prior: Any = 1) -> Mass:
+    def from_confusion(
+        matrix: Any, predicted: Any, frame: FrameLike, prior: Any = 1, *, nodata: Any = ...
+    ) -> Mass:
         """What a classifier's predictions say, given its counts by true label (a row each).
 
-        Each is `from_counts` of the predicted label's column.
+        Each is `from_counts` of the predicted label's column. `nodata` is as in `from_votes`.
         """
         frame = as_frame(frame)
-        return built(construct.from_confusion(matrix, predicted, frame, prior), frame)
+        return built(construct.from_confusion(matrix, predicted, frame, prior, nodata), frame)
 
     @staticmethod
     def from_possibility(possibility: Any, frame: FrameLike) -> Mass:
@@ -140,10 +157,15 @@ class Mass(Tabular):
         return built(consonant.from_possibility(possibility, frame), frame)
 
     @staticmethod
-    def from_likelihoods(likelihoods: Any, frame: FrameLike) -> Mass:
-        """`from_possibility` of the likelihoods over their largest (Shafer 1976)."""
+    def from_likelihoods(
+        likelihoods: Any, frame: FrameLike, *, on_total_conflict: OnTotalConflict = "raise"
+    ) -> Mass:
+        """`from_possibility` of the likelihoods over their largest (Shafer 1976).
+
+        With ``on_total_conflict="vacuous"``, a row of zeros gives total ignorance.
+        """
         frame = as_frame(frame)
-        return built(consonant.from_likelihoods(likelihoods, frame), frame)
+        return built(consonant.from_likelihoods(likelihoods, frame, on_total_conflict), frame)
 
     @staticmethod
     def stack(masses: Iterable[Mass]) -> Mass:
@@ -178,22 +200,40 @@ class Mass(Tabular):
 
     def items(self) -> list[tuple[Subset, Any]]:
         """Each focal set with its mass. A mass too small for a float keeps its own exponent."""
-        return [(Subset(self._frame, mask), value) for mask, value in views.in_order(self._focal)]
+        pairs = views.in_order(self._shown())
+        return [(Subset(self._frame, mask), value) for mask, value in pairs]
 
     def __getitem__(self, subset: SetLike) -> Any:
-        return sums.value_on(self._focal, self._frame.mask(subset))
+        if type(self._focal) is dict and type(subset) is not Each:
+            value = sums.value_on(self._focal, self._frame.mask(subset))
+            return 1.0 if type(value) is float and value > 1.0 else value
+        return _at_most_one(self._asked(sums.value_on, subset, plausibility=False))
 
     def bel(self, subset: SetLike) -> Any:
         """Belief: the mass of the non-empty sets inside `subset`."""
-        return sums.total_inside(self._focal, self._frame.mask(subset))
+        if type(self._focal) is dict and type(subset) is not Each:
+            return sums.total_inside(self._focal, self._frame.mask(subset))
+        return self._asked(sums.total_inside, subset, plausibility=False)
 
     def pl(self, subset: SetLike) -> Any:
         """Plausibility: the mass of the sets that meet `subset`."""
-        return sums.total_meeting(self._focal, self._frame.mask(subset))
+        if type(self._focal) is dict and type(subset) is not Each:
+            return sums.total_meeting(self._focal, self._frame.mask(subset))
+        return self._asked(sums.total_meeting, subset, plausibility=True)
 
     def commonality(self, subset: SetLike) -> Any:
         """The mass of the sets that contain `subset`."""
-        return sums.total_containing(self._focal, self._frame.mask(subset))
+        if type(self._focal) is dict and type(subset) is not Each:
+            return sums.total_containing(self._focal, self._frame.mask(subset))
+        return self._asked(sums.total_containing, subset, plausibility=True)
+
+    def _asked(
+        self, total: Callable[[Focal, int], Any], subset: SetLike, plausibility: bool
+    ) -> Any:
+        """A total for one set, or for each member's own label, where it is either m or Pl."""
+        if type(subset) is Each:
+            return own_totals(self._packed(), subset, self._frame, plausibility)
+        return total(self._focal, one_set(subset, self._frame, shape_of(self._focal)))
 
     def singletons(self) -> Any:
         """The mass of each label alone, as an array of shape ``(..., n)``."""
@@ -205,7 +245,7 @@ class Mass(Tabular):
 
     def to_dense(self) -> Any:
         """The mass of every subset, as an array of shape ``(..., 2**n)``."""
-        return views.as_array(from_table(as_table(self._packed()), self.shape))
+        return _at_most_one(views.as_array(from_table(as_table(self._packed()), self.shape)))
 
     def table(self) -> Table:
         """The mass, belief and plausibility of each focal set, side by side.
@@ -215,11 +255,11 @@ class Mass(Tabular):
         {a}  0.8  0.8  1
         Ω    0.2  1    1
         """
-        return views.mass_table(self._focal, self._frame)
+        return views.mass_table(self._shown(), self._frame)
 
     def to_pandas(self) -> Any:
         """A Series by set or, for a batch, a DataFrame. `from_pandas` reads either back."""
-        return display.mass_to_pandas(self._focal, self._frame)
+        return display.mass_to_pandas(self._shown(), self._frame)
 
     def _displayed(self, whole: bool) -> Table:
         return display.mass_display(self._focal, self._frame, whole)
@@ -234,18 +274,20 @@ class Mass(Tabular):
     def discount(self, *, reliability: Any) -> Mass:
         """Keep the share `reliability` of each mass, and move the rest to the whole frame.
 
-        A mapping from the blocks of a partition gives contextual discounting: the source is that
-        reliable when the truth is in that block.
+        A mapping or a Series from the blocks of a partition gives contextual discounting: the
+        source is that reliable when the truth is in that block.
         """
-        if type(reliability) is not float and isinstance(reliability, Mapping):
-            focal = construct.discounted_by_context(self._focal, reliability, self._frame)
-            return built(focal, self._frame)
+        if type(reliability) not in NAMELESS:
+            if (contexts := as_contexts(reliability, self._frame, self.shape)) is not None:
+                focal = construct.discounted_by_context(self._focal, contexts, self._frame)
+                return built(focal, self._frame)
+            reliability = for_members(reliability, self._frame, "reliability")
         kept = proportion(reliability, "reliability")
         return built(construct.discounted(self._focal, kept, self._frame), self._frame)
 
     def condition(self, subset: SetLike, *, on_total_conflict: OnTotalConflict = "raise") -> Mass:
         """Learn that the truth is in `subset`, by Dempster's rule."""
-        sources = self._focal, {self._frame.mask(subset): 1}
+        sources = self._focal, {one_set(subset, self._frame, shape_of(self._focal)): 1}
         return built(normalized_product(sources, self._frame, on_total_conflict), self._frame)
 
     def normalize(self, *, on_total_conflict: OnTotalConflict = "raise") -> Mass:
@@ -320,7 +362,16 @@ class Mass(Tabular):
         return _unpickled, (self._frame, masks, focal.unflattened())
 
     def __repr__(self) -> str:
-        return views.mass_repr(self._focal, self._frame)
+        return views.mass_repr(self._shown(), self._frame)
+
+    def _shown(self) -> Focal:
+        """The focal sets, with no mass above 1."""
+        focal = self._focal
+        if isinstance(focal, dict):
+            if type(next(iter(focal.values()))) is not float or max(focal.values()) <= 1.0:
+                return focal
+            return {mask: min(value, 1.0) for mask, value in focal.items()}
+        return focal._replace(values=_at_most_one(focal.values))
 
     def _packed(self) -> Packed:
         return packed(self._focal, self._frame.size)
@@ -337,6 +388,18 @@ def built(focal: Focal, frame: Frame) -> Mass:
     mass = object.__new__(Mass)
     mass._focal, mass._frame = focal, frame
     return mass
+
+
+def _at_most_one(value: Any) -> Any:
+    """Stored masses as users read them, since rounding can leave one just above 1."""
+    if type(value) is float:
+        return min(value, 1.0)
+    if isinstance(value, Wide):
+        return np.where(value > 1, 1.0, value)
+    if is_float(value) and np.maximum.reduce(value, None, initial=0) > 1:
+        value = np.minimum(value, 1)
+        value.flags.writeable = False
+    return value
 
 
 def aligned(masses: Sequence[Mass]) -> tuple[Frame, list[Focal]]:

@@ -7,13 +7,15 @@ from functools import reduce
 from operator import or_
 from typing import Literal, TypeAlias
 
+import numpy as np
+
 from belieflib.core.checks import first_index
 from belieflib.core.errors import TotalConflictError, UsageError
 from belieflib.core.frame import Frame
 from belieflib.core.text import at_index, listed
 from belieflib.kernels.batches import member
 from belieflib.kernels.moves import transfer
-from belieflib.kernels.numbers import nonzero
+from belieflib.kernels.numbers import Values, nonzero
 from belieflib.kernels.product import product
 from belieflib.kernels.storage import Focal, has_conflict, masks_of
 from belieflib.kernels.sums import value_on
@@ -25,10 +27,8 @@ def normalized_product(
     sources: Sequence[Focal], frame: Frame, on_total_conflict: OnTotalConflict = "raise"
 ) -> Focal:
     """Intersect the sources, and divide by the mass that survives."""
-    if on_total_conflict != "raise" and on_total_conflict != "vacuous":
-        raise UsageError(
-            f"on_total_conflict must be 'raise' or 'vacuous', not {on_total_conflict!r}"
-        )
+    if on_total_conflict != "raise":
+        _check_choice(on_total_conflict)
     result = product(sources, frame.size, False, True)
     if 0 not in result if type(result) is dict else not has_conflict(result):
         return result
@@ -49,6 +49,21 @@ def normalized_product(
         clashing,
         index,
     )
+
+
+def vacuous_where_zero(likelihoods: Values, on_total_conflict: OnTotalConflict) -> Values:
+    """Likelihoods, a row a label. If asked, any that are all 0 become all 1, which says nothing."""
+    _check_choice(on_total_conflict)
+    if on_total_conflict == "raise":
+        return likelihoods
+    return likelihoods + np.asarray(~nonzero(likelihoods).any(0), int)
+
+
+def _check_choice(on_total_conflict: OnTotalConflict) -> None:
+    if on_total_conflict not in ("raise", "vacuous"):
+        raise UsageError(
+            f"on_total_conflict must be 'raise' or 'vacuous', not {on_total_conflict!r}"
+        )
 
 
 def _clashing(possible: list[int]) -> tuple[int, ...]:

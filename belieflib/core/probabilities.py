@@ -7,10 +7,11 @@ from typing import Any, NoReturn
 import numpy as np
 
 from belieflib.core import display, views
-from belieflib.core.checks import summing_to_one
+from belieflib.core.checks import proportion, summing_to_one
 from belieflib.core.errors import DomainError, UsageError
 from belieflib.core.frame import Frame, FrameLike, SetLike, Subset, as_frame
 from belieflib.core.labels import by_label
+from belieflib.core.queries import Each, one_set, own_entries
 from belieflib.core.table import Table, Tabular
 from belieflib.core.text import listed
 from belieflib.kernels.batches import indexed
@@ -22,6 +23,8 @@ from belieflib.kernels.sets import singletons, words_from_flags
 from belieflib.kernels.storage import Packed, flattened
 from belieflib.kernels.sums import capped, per_member
 from belieflib.kernels.wide import to_floats
+
+REJECT = "reject"
 
 
 class Probabilities(Tabular):
@@ -41,7 +44,7 @@ class Probabilities(Tabular):
 
     def __init__(self, values: Any, frame: FrameLike) -> None:
         self._frame = frame = as_frame(frame)
-        rows, rounding = by_label(values, frame, "probabilities")
+        rows, rounding, _ = by_label(values, frame, "probabilities")
         given = flattened(singletons(frame.size), rows)
         checked = summing_to_one(given, frame, rounding, "probability")
         self._values = to_floats(checked.unflattened())
@@ -62,9 +65,14 @@ class Probabilities(Tabular):
         return views.Indexer(lambda index: labelled(indexed(self._rows(), index), self._frame))
 
     def __getitem__(self, subset: SetLike) -> Any:
-        members = positions_of(self._frame.mask(subset))
-        if len(members) == 1 and isinstance(self._values, list):
-            return self._values[members[0]]
+        if type(subset) is Each:
+            return own_entries(self._rows(), subset, self._frame)
+        if isinstance(self._values, list):
+            members = positions_of(self._frame.mask(subset))
+            if len(members) == 1:
+                return self._values[members[0]]
+        else:
+            members = positions_of(one_set(subset, self._frame, self.shape))
         rows = self._rows()
         if not members:
             return per_member(zeros(self.shape, rows), self.shape)
@@ -97,16 +105,37 @@ class Probabilities(Tabular):
         """The set of the likeliest labels; for a batch, an array of such sets."""
         return chosen_sets(self.is_best(), self._frame)
 
-    def best_label(self) -> Any:
-        """The likeliest label, the frame's first of any that tie; for a batch, an array of them.
+    def best_label(self, *, undecided: Any = ..., reject: Any = None) -> Any:
+        """The likeliest label; for a batch, an array of them.
 
-        >>> Probabilities([[0.5, 0.5], [0.1, 0.9]], ["a", "b"]).best_label().tolist()
-        ['a', 'b']
+        Args:
+            undecided: What to give where labels tie. By default the frame's first of them wins.
+            reject: The least probability to accept, as in `decide`. Below it the answer is
+                `undecided`, or "reject" if that is not given.
+
+        >>> p = Probabilities([[0.5, 0.5], [0.1, 0.9], [0.6, 0.4]], [1, 2])
+        >>> p.best_label(), p.best_label(undecided=-1), p.best_label(undecided=-1, reject=0.8)
+        (array([1, 2, 1]), array([-1,  2,  1]), array([-1,  2, -1]))
         """
-        labels = np.fromiter(self._frame, object, self._frame.size)
-        if self.shape and set(map(type, labels)) in ({int}, {str}, {bool}):
-            labels = np.array(self._frame.labels)  # metrics take no arrays of objects
-        return labels[self.is_best().argmax(-1)]
+        frame, is_best = self._frame, self.is_best()
+        answers, chosen = list(frame), is_best.argmax(-1)
+        if undecided is not ...:
+            answers.append(undecided.item() if isinstance(undecided, np.generic) else undecided)
+            chosen = np.where(is_best.sum(-1) > 1, frame.size, chosen)
+        elif reject is not None:
+            if REJECT in frame:
+                raise UsageError(f"{REJECT!r} is a label; give undecided= to mark the rejected")
+            answers.append(REJECT)
+        if reject is not None:
+            if np.ndim(reject):
+                raise UsageError("reject must be one number")
+            best = self._rows().max(0, keepdims=True)
+            least = np.full(best.shape, proportion(reject, "reject"), best.dtype)
+            chosen = np.where(not_below(best, least)[0], chosen, frame.size)
+        # Metrics take no arrays of objects.
+        kinds = set(map(type, answers))
+        is_plain = self.shape and (kinds in ({str}, {bool}) or kinds <= {int, float})
+        return (np.array(answers) if is_plain else np.fromiter(answers, object))[chosen]
 
     def table(self) -> Table:
         """A row for each label, or for each member of a batch."""

@@ -37,8 +37,9 @@ def decide(
 
     Args:
         utilities: A mapping from each act to its utility under each label (a mapping or a list),
-            or an array of shape (acts, labels), whose acts are 0, 1, …. By default each label is
-            an act, worth 1 if it is true and else 0.
+            an array of shape (acts, labels), whose acts are 0, 1, …, or a table with the labels
+            on one axis and the acts on the other. By default each label is an act, worth 1 if
+            it is true and else 0.
         criterion: "pignistic", "maximin", "maximax", "hurwicz", "minimax_regret",
             "interval_dominance", "maximality" or "e_admissibility".
         reject: Adds the act "reject", which is always worth this much.

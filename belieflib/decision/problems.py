@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from functools import cached_property, lru_cache
+from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,9 +11,10 @@ import numpy as np
 from belieflib.core.checks import as_numbers, is_integer, is_nonnegative
 from belieflib.core.errors import DomainError, MassError, UsageError
 from belieflib.core.frame import Frame
-from belieflib.core.labels import by_label
 from belieflib.core.mass import Mass, check_masses
+from belieflib.core.probabilities import REJECT
 from belieflib.core.views import first_axis_last
+from belieflib.decision.acts import read_utilities
 from belieflib.kernels import limits
 from belieflib.kernels.moves import without_zeros
 from belieflib.kernels.numbers import (
@@ -31,8 +32,6 @@ from belieflib.kernels.storage import Packed, kind_in, packed
 from belieflib.kernels.sums import equal_shares, singleton_values
 from belieflib.kernels.threads import matrix_product
 from belieflib.kernels.wide import Wide, to_floats
-
-REJECT = "reject"
 
 
 class Problem:
@@ -119,7 +118,9 @@ def posed(mass: Mass, utilities: Any, reject: Any, other: Number = 0) -> tuple[F
     """The acts and the problem, in the number type of all their numbers and of one `other`."""
     check_masses([mass])
     frame = mass.frame
-    acts, table = (frame, np.ones(1, int)) if utilities is None else _read(utilities, frame)
+    acts, table = (
+        (frame, np.ones(1, int)) if utilities is None else read_utilities(utilities, frame)
+    )
     if reject is not None:
         if REJECT in acts or np.ndim(reject):
             raise UsageError(f"reject must be one number, and no other act be called {REJECT!r}")
@@ -140,24 +141,6 @@ def posed(mass: Mass, utilities: Any, reject: Any, other: Number = 0) -> tuple[F
         Packed(sets, converted(values, kind), shape), to_floats(converted(table, kind))
     )
     return acts, problem
-
-
-def _read(utilities: Any, frame: Frame) -> tuple[Frame, Values]:
-    if isinstance(utilities, Mapping) or hasattr(utilities, "iterrows"):  # a DataFrame's rows
-        given = list(utilities.items() if isinstance(utilities, Mapping) else utilities.iterrows())
-        rows = [by_label(u, frame, f"the utilities of {a!r}", complete=True)[0] for a, u in given]
-        if rows and all(np.shape(row) == (frame.size,) for row in rows):
-            return Frame([act for act, _ in given]), np.stack(rows)
-    else:
-        table = as_numbers(utilities, "utilities")
-        if table.shape[1:] == (frame.size,) and len(table):
-            return _numbered(len(table)), table
-    raise UsageError("utilities must give one number for each act and each label")
-
-
-@lru_cache(maxsize=8)
-def _numbered(count: int) -> Frame:
-    return Frame(range(count))
 
 
 def _expected(table: Values, weights: Values) -> Values:

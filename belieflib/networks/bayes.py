@@ -1,7 +1,8 @@
 """The generalised Bayesian theorem (Smets 1993): belief in causes, from one observation.
 
 Each function takes `likelihoods`, the plausibility of the observation under each cause, as a
-mapping or as an array whose last axis follows the frame.
+mapping, a table or an array whose last axis follows the frame. If they are all 0 the conflict is
+total, and ``on_total_conflict="vacuous"`` gives total ignorance in place of an error.
 """
 
 from __future__ import annotations
@@ -16,6 +17,7 @@ from belieflib.core.errors import TotalConflictError
 from belieflib.core.frame import Frame, FrameLike, as_frame
 from belieflib.core.labels import by_label
 from belieflib.core.mass import Mass, built
+from belieflib.core.normalizing import OnTotalConflict, vacuous_where_zero
 from belieflib.core.probabilities import Probabilities, labelled
 from belieflib.core.text import at_index
 from belieflib.core.views import as_array
@@ -25,10 +27,15 @@ from belieflib.kernels.numbers import Values, is_object, nonzero, zeros
 from belieflib.kernels.product import product
 from belieflib.kernels.sets import Sets, singletons
 from belieflib.kernels.storage import Packed, flattened, packed_alike, settled
-from belieflib.networks.conditionals import listed_rows
 
 
-def generalized_bayes(likelihoods: Any, frame: FrameLike, *, normalize: bool = True) -> Mass:
+def generalized_bayes(
+    likelihoods: Any,
+    frame: FrameLike,
+    *,
+    normalize: bool = True,
+    on_total_conflict: OnTotalConflict = "raise",
+) -> Mass:
     """The mass on the causes: m(A) ∝ Π over A of L, times Π over the rest of (1 − L).
 
     It has up to 2^n focal sets. With ``normalize=False``, the mass on ∅ stays there.
@@ -38,7 +45,7 @@ def generalized_bayes(likelihoods: Any, frame: FrameLike, *, normalize: bool = T
     """
     frame = as_frame(frame)
     n, whole = frame.size, frame.full_mask
-    _, values, shape = _checked(likelihoods, frame, normalize)
+    _, values, shape = _checked(likelihoods, frame, normalize, on_total_conflict)
     doubtful = (nonzero(values).any(1) & nonzero(1 - values).any(1)).sum()
     limits.check_size(max(values.shape[1], 1) << int(doubtful), 2**limits.DENSE_LABELS, "masses")
     pieces = [
@@ -48,7 +55,9 @@ def generalized_bayes(likelihoods: Any, frame: FrameLike, *, normalize: bool = T
     return built(product(pieces, n, normalize=normalize), frame)
 
 
-def generalized_bayes_pl(likelihoods: Any, frame: FrameLike) -> Any:
+def generalized_bayes_pl(
+    likelihoods: Any, frame: FrameLike, *, on_total_conflict: OnTotalConflict = "raise"
+) -> Any:
     """Each cause's plausibility under `generalized_bayes`, in time proportional to n.
 
     >>> generalized_bayes_pl({"flu": 1.0, "cold": 0.25}, ["flu", "cold"])
@@ -63,10 +72,13 @@ def generalized_bayes_pl(likelihoods: Any, frame: FrameLike) -> Any:
                 survives = likelihood[i] + survives * (1 - likelihood[i])
         return likelihood / survives
 
-    return as_array(_closed_form(formula, likelihoods, as_frame(frame), 1))
+    given = _checked(likelihoods, as_frame(frame), True, on_total_conflict)
+    return as_array(_closed_form(formula, given, 1))
 
 
-def generalized_bayes_betp(likelihoods: Any, frame: FrameLike) -> Probabilities:
+def generalized_bayes_betp(
+    likelihoods: Any, frame: FrameLike, *, on_total_conflict: OnTotalConflict = "raise"
+) -> Probabilities:
     """The BetP of `generalized_bayes`, in time proportional to n².
 
     >>> generalized_bayes_betp({"flu": 1.0, "cold": 0.25}, ["flu", "cold"])["flu"]
@@ -96,23 +108,27 @@ def generalized_bayes_betp(likelihoods: Any, frame: FrameLike) -> Probabilities:
 
     frame = as_frame(frame)
     limits.check_size(frame.size**2, limits.MAX_NUMBERS // 2, "numbers")
-    return labelled(_closed_form(formula, likelihoods, frame, frame.size), frame)
+    given = _checked(likelihoods, frame, True, on_total_conflict)
+    return labelled(_closed_form(formula, given, frame.size), frame)
 
 
-def _closed_form(
-    formula: Callable[[Values], Values], likelihoods: Any, frame: Frame, height: int
+def _closed_form(formula: Callable[[Values], Values], given: Packed, height: int) -> Packed:
+    return evaluate(lambda m: m._replace(values=formula(m.values)), [given], given.sets.n, height)
+
+
+def _checked(
+    likelihoods: Any, frame: Frame, must_survive: bool, on_total_conflict: OnTotalConflict
 ) -> Packed:
-    given = _checked(likelihoods, frame, True)
-    return evaluate(lambda m: m._replace(values=formula(m.values)), [given], frame.size, height)
-
-
-def _checked(likelihoods: Any, frame: Frame, must_survive: bool) -> Packed:
-    if hasattr(likelihoods, "keys"):
-        likelihoods = dict(likelihoods)
-        listed_rows(likelihoods, frame)  # a cause left out is not a likelihood of 0
-    rows = proportion(by_label(likelihoods, frame, "likelihoods")[0], "a likelihood")
+    # A cause that is left out is not one of likelihood 0.
+    rows = by_label(likelihoods, frame, "likelihoods", complete=True).values
+    rows = vacuous_where_zero(proportion(rows, "a likelihood"), on_total_conflict)
     (given,) = packed_alike([flattened(singletons(frame.size), rows)], frame.size)
     if must_survive and (lost := ~nonzero(rows).any(0)).any():
         index = first_index(np.asarray(lost))
-        raise TotalConflictError(f"no cause allows the observation{at_index(index)}", (), index)
+        raise TotalConflictError(
+            f"no cause allows the observation{at_index(index)}; "
+            "pass on_total_conflict='vacuous' to take that for ignorance",
+            (),
+            index,
+        )
     return given

@@ -10,7 +10,6 @@ import numpy as np
 
 from belieflib.core.errors import FrameError, UsageError
 from belieflib.core.frame import Frame
-from belieflib.core.labels import are_labels
 from belieflib.core.mass import Mass, aligned, built, check_masses
 from belieflib.core.probabilities import Probabilities
 from belieflib.core.product_frame import ProductFrame, check_mapping, frame_of
@@ -137,7 +136,7 @@ def _is_series_of_masses(value: Any, frame: Frame) -> bool:
         return False
     # Integers under the default index may as well be observations.
     is_numbered = list(value.keys()) == list(range(len(value)))
-    return not is_numbered or (value.dtype.kind == "f" and are_labels(value.keys(), frame))
+    return not is_numbered or (value.dtype.kind == "f" and set(value.keys()) == set(frame))
 
 
 def _reads_as_probabilities(value: Any, frame: Frame) -> bool:

@@ -9,7 +9,9 @@ import numpy as np
 from belieflib.core.checks import first_index, proportion
 from belieflib.core.errors import DomainError
 from belieflib.core.frame import FrameLike, SetLike, as_frame
+from belieflib.core.labels import for_members
 from belieflib.core.mass import Mass, built, check_masses
+from belieflib.core.queries import one_set
 from belieflib.core.text import at_index
 from belieflib.kernels.blocks import evaluate, factor
 from belieflib.kernels.envelope import lower_envelope
@@ -49,6 +51,7 @@ def reinforce(mass: Mass, *, degree: Any) -> Mass:
         values[row : row + 1] = ignorance * (1 - share)
         return m._replace(values=values)
 
+    degree = for_members(degree, mass.frame, "degree")
     operands = [mass._focal, factor(proportion(degree, "degree"))]
     return built(settled(evaluate(formula, operands, n, one_pass=True)), mass.frame)
 
@@ -64,7 +67,7 @@ def decondition(mass: Mass, subset: SetLike = ..., *, frame: FrameLike | None = 
     check_masses([mass])
     wider = mass.frame if frame is None else as_frame(frame)
     wider.mask(mass.frame.subset(...))  # refuses a frame that lacks a label
-    outside = ~wider.subset(mass.frame.subset(subset))
+    outside = ~wider.subset(mass.frame.from_mask(one_set(subset, mass.frame, mass.shape)))
     if wider.has_order_of(mass.frame):
         masks = [mask | outside.mask for mask in masks_of(mass._focal)]
         return built(image(mass._focal, masks, wider.size), wider)
@@ -82,7 +85,7 @@ def fagin_halpern(mass: Mass, subset: SetLike) -> Mass:
     """
     check_masses([mass])
     frame = mass.frame
-    n, given = frame.size, frame.mask(subset)
+    n, given = frame.size, one_set(subset, frame, mass.shape)
     focal = packed(without_zeros(mass._focal), n)
     is_inside = focal.sets.inside(given)
     if (lacking := ~nonzero(focal.values[is_inside]).any(0)).any():

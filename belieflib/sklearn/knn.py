@@ -17,6 +17,7 @@ from belieflib.core.errors import UsageError
 from belieflib.core.frame import Frame
 from belieflib.core.labels import by_label
 from belieflib.core.mass import Mass
+from belieflib.core.named_arrays import named_array
 from belieflib.kernels.logs import exp2
 from belieflib.kernels.numbers import zeros
 from belieflib.kernels.wide import Wide
@@ -93,7 +94,7 @@ class EvidentialKNN(EvidentialClassifier, BaseEstimator):  # type: ignore[misc]
             gamma = class_spreads(X, codes, metric, options) ** -float(self.beta)
         else:
             gamma = self.gamma
-            if hasattr(gamma, "keys"):
+            if hasattr(gamma, "keys") or named_array(gamma) is not None:
                 gamma = by_label(gamma, Frame(classes), "gamma", complete=True)[0]
             gamma = np.asarray(at_least(gamma, 0, "gamma"), float)
             if gamma.shape not in ((), classes.shape):

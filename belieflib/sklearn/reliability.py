@@ -11,6 +11,7 @@ from sklearn.utils.parallel import Parallel, delayed
 
 from belieflib.core.checks import proportion
 from belieflib.core.errors import UsageError
+from belieflib.core.named_arrays import named_array
 from belieflib.core.text import listed
 from belieflib.sklearn.base import Array
 from belieflib.sklearn.members import Member
@@ -26,6 +27,10 @@ def given_reliabilities(reliability: Any, names: Sequence[str], kept: Sequence[s
         raise UsageError(
             f"reliability is a number, one for each member, or 'cv', not {reliability!r}"
         )
+    if (data := named_array(reliability)) and len(data.axes) == 1 and data.axes[0].is_named:
+        reliability = dict(zip(data.axes[0].names, data.values, strict=True))
+        if len(reliability) < len(data.values):
+            raise UsageError("reliability names a member twice; give each one value")
     if not hasattr(reliability, "keys"):
         values = np.asarray(proportion(reliability, "reliability"), float)
         if values.shape not in ((), (len(names),)):

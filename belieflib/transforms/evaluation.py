@@ -11,11 +11,11 @@ import numpy as np
 
 from belieflib.core.checks import proportion
 from belieflib.core.errors import DomainError, UsageError
-from belieflib.core.labels import label_flags
 from belieflib.core.mass import Mass, check_masses
 from belieflib.core.probabilities import Probabilities
 from belieflib.core.registry import why_not
 from belieflib.core.table import Table, Tabular
+from belieflib.core.votes import label_flags
 from belieflib.kernels.numbers import Index, Kind, sums_of_others
 from belieflib.kernels.storage import kind_in
 from belieflib.transforms.named import ByName, Transforms, named

@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from belieflib.core.checks import at_least, is_integer
-from belieflib.core.labels import by_label
+from belieflib.core.labels import by_label, for_members
 from belieflib.core.mass import Mass, check_masses
 from belieflib.core.probabilities import Probabilities, labelled
 from belieflib.core.registry import Law
@@ -37,7 +37,7 @@ def share(mass: Mass, weights: Any = None) -> Probabilities:
     check_masses([mass])
     if weights is None:
         return betp(mass)
-    rows, _ = by_label(weights, mass.frame, "weights")
+    rows = by_label(weights, mass.frame, "weights").values
     if is_integer(rows) and kind_in(mass._focal) in (Kind.FRACTION, Kind.SYMBOLIC):
         rows = converted(rows.astype(int), Kind.FRACTION)
     rows = at_least(rows, 0, "weights")
@@ -115,7 +115,7 @@ def dsmp(mass: Mass, epsilon: Any = _EPSILON) -> Probabilities:
     if isinstance(epsilon, float) and epsilon == math.inf:
         return betp(mass)
     if epsilon is not _EPSILON:
-        epsilon = at_least(epsilon, 0, "epsilon")
+        epsilon = at_least(for_members(epsilon, mass._frame, "epsilon"), 0, "epsilon")
     frame = mass._frame
     rows = per_label_with(lambda m, e: m.shares(m.own() + e), mass._focal, frame.size, epsilon)
     return labelled(rows, frame)

@@ -159,7 +159,7 @@ def test_bad_likelihoods_are_named(run):
     assert caught.value.index == (1,)
     with pytest.raises(MassError, match=r"not 1\.5"):
         run([0.5, 1.5], [0, 1])
-    with pytest.raises(FrameError, match="no row for 1"):
+    with pytest.raises(FrameError, match="need a value for 1"):
         run({0: 0.5}, [0, 1])
 
 

@@ -1,0 +1,115 @@
+"""What a batch is asked about: one set for all its members, or one label for each."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, NoReturn
+
+import numpy as np
+
+from belieflib.core.errors import UsageError
+from belieflib.core.frame import MANY_LABELS, Frame, SetLike
+from belieflib.core.votes import label_positions
+from belieflib.kernels import limits
+from belieflib.kernels.numbers import Index, Values, zeros
+from belieflib.kernels.sets import flags_from
+from belieflib.kernels.storage import Packed
+from belieflib.kernels.sums import capped, per_member
+from belieflib.kernels.wide import to_floats
+
+
+class Each:
+    """One label for each member of a batch, as `each` makes it."""
+
+    __slots__ = ("labels",)
+
+    def __init__(self, labels: Any) -> None:
+        self.labels = labels
+
+    def __iter__(self) -> NoReturn:
+        raise UsageError(
+            "each(...) goes with m[...], bel, pl, commonality and probabilities[...]; give one set "
+            "here, or use Mass.from_votes(labels, 1, frame) for certainty on each member's label"
+        )
+
+    def __repr__(self) -> str:
+        return f"each({self.labels!r})"
+
+
+def each(labels: Any) -> Each:
+    """Ask each member of a batch about its own label. `labels` has the batch's shape.
+
+    It goes in ``m[...]``, `bel`, `pl` and `commonality`, and in ``probabilities[...]``.
+
+    >>> from belieflib import Mass, betp
+    >>> m = Mass.from_votes(["cat", "cat"], 0.5, ["cat", "dog"])
+    >>> m.pl(each(["cat", "dog"])), betp(m)[each(["cat", "dog"])]
+    (array([1. , 0.5]), array([0.75, 0.25]))
+    """
+    if isinstance(labels, set | frozenset):
+        raise UsageError("each takes a label for each member, in order, and a set has no order")
+    return Each(labels)
+
+
+def one_set(subset: SetLike, frame: Frame, shape: tuple[int, ...]) -> int:
+    """The mask of a set, unless it may as well be a label for each member of this batch."""
+    kind = type(subset)
+    if shape and kind is list and subset and type(subset[0]) is list:
+        raise UsageError(MANY_LABELS)
+    mask = frame.mask(subset)
+    if shape and mask and (kind is list or kind is tuple or hasattr(kind, "__array__")):
+        if subset in frame or getattr(subset, "ndim", 1) == 0:
+            return mask
+        # A tuple is how sets are written as keys, so it is doubted only if it repeats a label.
+        fits = kind is not tuple and len(subset) > 1 and len(subset) in (*shape, math.prod(shape))
+        if fits or mask.bit_count() < len(subset):
+            raise UsageError(MANY_LABELS)
+    return mask
+
+
+def own_entries(rows: Values, query: Each, frame: Frame) -> Any:
+    """Each member's entry for its own label, from an array with a row for each label."""
+    positions, members, shape = _paired(query, frame, rows.shape[1:])
+    return per_member(
+        capped(rows.reshape(frame.size, math.prod(rows.shape[1:]))[positions, members]), shape
+    )
+
+
+def own_totals(mass: Packed, query: Each, frame: Frame, plausibility: bool) -> Any:
+    """Each member's mass on its own label alone or, for `plausibility`, on the sets with it."""
+    positions, members, shape = _paired(query, frame, mass.shape)
+    sets, values = mass.sets, to_floats(mass.values)
+    rows, labels = sets.singletons
+    row_of = np.full(frame.size, -1)
+    row_of[labels] = rows
+    own = row_of.take(positions)
+    totals = values[own, members]
+    if len(rows) < frame.size:
+        totals = np.where(own < 0, zeros((1,), values), totals)
+    if plausibility:
+        if frame.size > 1 and (whole := sets.find(frame.full_mask)) is not None:
+            totals = totals + values[whole]
+        larger = np.flatnonzero((sets.sizes > 1) & (sets.sizes < frame.size))
+        step = max(1, limits.MATRIX_NUMBERS // max(frame.size, len(positions)))
+        for start in range(0, len(larger), step):
+            some = larger[start : start + step]
+            holds = flags_from(sets.words[:, some], frame.size).take(positions, 1)
+            totals = totals + (values[some] * holds).sum(0)
+    return per_member(capped(totals), shape)
+
+
+def _paired(
+    query: Each, frame: Frame, shape: tuple[int, ...]
+) -> tuple[Index, Index, tuple[int, ...]]:
+    """The position of each label, the member that it is for, and the answer's shape."""
+    positions = label_positions(query.labels, frame)
+    if not shape:
+        return positions.ravel(), np.zeros(positions.size, np.intp), positions.shape
+    try:
+        positions = np.broadcast_to(positions, shape)
+    except ValueError:
+        raise UsageError(
+            f"the labels have shape {positions.shape} and the batch {shape}; "
+            "give one label for each member"
+        ) from None
+    return positions.ravel(), np.arange(positions.size), shape

@@ -1,0 +1,149 @@
+"""Arrays with one label for each member of a batch, such as votes or true classes."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from belieflib.core.alignment import in_same_rows
+from belieflib.core.checks import check_loadable
+from belieflib.core.errors import FrameError, UsageError
+from belieflib.core.frame import Frame
+from belieflib.core.named_arrays import NAMELESS, Axis
+from belieflib.kernels import limits
+from belieflib.kernels.numbers import Flags, Index
+
+NO_DATA = -1  # the position of a member that has no label
+_FEW_LABELS = 16
+
+
+def label_flags(labels: Any, frame: Frame, nodata: Any = ...) -> tuple[list[int], Flags]:
+    """The positions of at least the labels in use, and for each, where the array holds it.
+
+    A member that holds `nodata` has no flag.
+    """
+    if nodata is ... and _is_comparable(labels := _loaded(labels, frame, nodata), frame):
+        positions, flags = list(range(frame.size)), _flags(labels, frame.labels)
+        if labels.size and np.count_nonzero(flags) == labels.size:
+            return positions, flags
+    found = label_positions(labels, frame, nodata)
+    positions = np.flatnonzero(np.bincount(found.ravel() + 1)[1:]).tolist() or [0]
+    return positions, _flags(found, positions)
+
+
+def label_positions(labels: Any, frame: Frame, nodata: Any = ...) -> Index:
+    """Where in the frame each label is, or `NO_DATA`."""
+    if nodata in frame:
+        raise FrameError(f"nodata={nodata!r} is also a label; take it out of the frame")
+    labels = _loaded(labels, frame, nodata)
+    if isinstance(labels, np.ma.MaskedArray):
+        found = np.full(labels.shape, NO_DATA, np.intp)
+        found[~np.ma.getmaskarray(labels)] = label_positions(labels.compressed(), frame, nodata)
+        return found
+    if isinstance(nodata, float) and isinstance(labels, np.ndarray) and labels.dtype.kind == "f":
+        nodata = labels.dtype.type(nodata).item()  # as a float32 raster has rounded it
+
+    def position(label: Any) -> int:
+        if label in frame:
+            return frame.index(label)
+        if nodata is not ... and _is_nodata(label, nodata):
+            return NO_DATA
+        try:
+            return frame.index(label)
+        except FrameError as error:
+            hint = "; from_votes and from_confusion take nodata= for a mark that means no answer"
+            raise FrameError(f"{error}{hint if nodata is ... else ''}") from None
+
+    def nested(item: Any) -> Any:
+        item = item.tolist() if isinstance(item, np.ndarray) else item
+        is_many = isinstance(item, list | tuple | range) and item not in frame
+        return list(map(nested, item)) if is_many else position(item)
+
+    if isinstance(labels, np.ndarray) and labels.dtype.kind in "iubfU" and labels.size:
+        codes, index = _distinct(labels, frame)
+        table = np.array([NO_DATA if x is None else position(x) for x in codes], np.intp)
+        return np.asarray(table.take(index))
+    try:
+        if isinstance(labels, np.ndarray) and labels.dtype == object:
+            flat = labels.ravel().tolist()
+            known = {label: position(label) for label in dict.fromkeys(flat)}
+            return np.fromiter(map(known.get, flat), np.intp, len(flat)).reshape(labels.shape)
+    except (TypeError, FrameError):
+        pass  # the entries may be rows of labels
+    positions = nested(labels)
+    try:
+        array = np.array(positions, np.intp)
+    except ValueError:
+        raise UsageError("labels must be an array whose rows are all equally long") from None
+    return array if array.size else array.reshape(np.shape(labels))
+
+
+def named_labels(labels: Any, frame: Frame) -> tuple[Any, tuple[Axis, ...]]:
+    """The labels without the names of their rows, and those names."""
+    if type(labels) in NAMELESS or labels in frame:
+        return labels, ()
+    if isinstance(labels, list | tuple) and labels and labels[0] in frame:
+        return labels, ()  # a label may itself be a named tuple
+    (labels,), members = in_same_rows([labels], "the labels")
+    return labels, members
+
+
+def _loaded(labels: Any, frame: Frame, nodata: Any) -> Any:
+    labels, _ = named_labels(labels, frame)
+    if not hasattr(labels, "__array__"):
+        return labels
+    check_loadable(labels)
+    labels = np.asanyarray(labels)
+    if not np.any(getattr(labels, "mask", False)):
+        return np.asarray(labels)
+    if nodata is ...:
+        raise UsageError(
+            "labels must not have masked entries; fill them in first, "
+            "or give from_votes or from_confusion nodata=None"
+        )
+    return labels
+
+
+def _is_nodata(label: Any, nodata: Any) -> bool:
+    if _is_missing(label) or _is_missing(nodata):
+        return _is_missing(label) and _is_missing(nodata)
+    return (label == nodata) is True or (label == nodata) is np.True_
+
+
+def _is_missing(value: Any) -> bool:
+    """None, NaN and pandas' NA are one mark, since conversions turn each into another."""
+    is_same = value == value
+    return value is None or (is_same is not True and is_same is not np.True_)
+
+
+def _is_comparable(labels: Any, frame: Frame) -> bool:
+    """Whether comparing the array with each label in turn is right, and quicker than sorting."""
+    if not isinstance(labels, np.ndarray) or labels.dtype.kind not in "iubU":
+        return False
+    kind = str if labels.dtype.kind == "U" else int
+    return frame.size <= _FEW_LABELS and all(type(label) is kind for label in frame)
+
+
+def _flags(labels: Any, codes: Any) -> Flags:
+    limits.check_size(len(codes) * labels.size, limits.MAX_NUMBERS, "numbers")
+    flags = np.empty((len(codes), *labels.shape), bool)
+    for row, code in enumerate(codes):
+        np.equal(labels, code, flags[row, ...])
+    return flags
+
+
+def _distinct(labels: Any, frame: Frame) -> tuple[list[Any], Any]:
+    """A list with every value of the array, and None in any gaps, and where each entry is in it."""
+    if labels.dtype.kind in "iu":
+        low, high = int(labels.min()), int(labels.max())
+        if high - low < labels.size and high < 2**63:
+            index = labels.astype(np.intp, copy=False) - low
+            counts = np.bincount(index.ravel()).tolist()
+            return [low + i if count else None for i, count in enumerate(counts)], index
+    if _is_comparable(labels, frame):
+        flags = _flags(labels, frame.labels)
+        if np.count_nonzero(flags) == labels.size:
+            return list(frame), sum(row * np.uint8(i) for i, row in enumerate(flags))
+    codes, index = np.unique(labels, return_inverse=True)
+    return codes.tolist(), index.reshape(labels.shape)
