@@ -85,9 +85,12 @@ def for_members(value: Any, frame: Frame, what: str, members: tuple[Axis, ...] =
     """An option with a number for each member of a batch, in the order of the members' names."""
     if type(value) in NAMELESS:
         return value
-    is_matched = bool(members) and members[-1].is_named
-    own = () if is_matched or (data := named_array(value)) is None else data.axes[-1:]
-    if isinstance(value, Mapping) or any(map(label_slots(frame).resemble, own)):
+    data, rows = named_array(value), members[-1] if members else Axis()
+    own = data.axes[-1] if data and data.axes else Axis()
+    is_by_label = not rows.is_named and label_slots(frame).resemble(own)
+    if is_by_label and rows.is_default:  # a sorted Series may have the labels 0, 1, 2 by chance
+        is_by_label = set(own.names) != set(rows.names)
+    if is_by_label or isinstance(value, Mapping):
         raise UsageError(
             f"{what} is one number, or one for each member of a batch, and not one for each "
             "label; if these are for the members, give them as an array, in order"

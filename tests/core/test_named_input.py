@@ -162,6 +162,11 @@ def test_rows_that_cannot_be_matched_are_refused(index, cause):
         Mass.from_votes(pd.Series(PETS, ["x", "y"]), pd.Series(0.5, list(index)), PETS)
 
 
+def test_row_numbers_that_are_also_labels_are_still_rows():
+    trust = pd.Series([0.5, 0.25, 1]).sort_values()
+    assert Mass.from_votes(pd.Series([2, 2, 0]), trust, range(3))[...].tolist() == [0.5, 0.75, 0]
+
+
 def test_rasters_are_matched_by_dimension_and_coordinate():
     labels = xr.DataArray([[1, 2], [2, 1]], {"y": [10, 20], "x": [5, 6]}, ["y", "x"])
     trust = labels.copy(data=[[0.5, 0.25], [0.125, 1]])
