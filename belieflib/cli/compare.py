@@ -9,13 +9,21 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import click
+import numpy as np
 
 from belieflib import BeliefError, Mass, TotalConflictError, get_rule, list_rules, list_transforms
 from belieflib.cli import figures, terminal
-from belieflib.cli.groups import Group, chosen_groups, group_option, sources_of
+from belieflib.cli.groups import Group, chosen_groups, fusion_of, group_option
 from belieflib.cli.parameters import respelled
 from belieflib.cli.plugins import loaded, method_parameters, shared_keywords
-from belieflib.cli.reading import read_table, reading_notes, table_parameters
+from belieflib.cli.reading import (
+    check_columns,
+    column_notes,
+    read_table,
+    reading_notes,
+    show_reading,
+    table_parameters,
+)
 from belieflib.cli.records import format_option, show_tables, write_records
 from belieflib.core.frame import Frame, Subset
 from belieflib.core.registry import Entry, check_options
@@ -58,7 +66,7 @@ def compare(
     group: tuple[str, ...],
     **reading: Any,
 ) -> None:
-    """Try every rule with every transform on a table; - reads standard input.
+    """Try every rule with every transform on tables; - reads standard input.
 
     Prints each pair's decision and its PIC, which is 0 for equal probabilities and 1 for certainty.
     """
@@ -73,21 +81,24 @@ def compare(
         )
         with terminal.progress("Reading"):
             evidence = read_table(**reading)
+        check_columns(evidence, {name for _, options in combining for name in options})
         groups = chosen_groups(evidence, group)
         if plot and groups[1:]:
             raise click.UsageError("--plot draws one group; choose it with --group")
         results: dict[Group, list[_Row]] = {}
         with terminal.progress("Comparing", len(groups) * len(combining)) as advance:
             for each in groups:
-                sources, results[each] = list(sources_of(evidence, each).values()), []
+                results[each] = []
                 for rule, options in combining:
-                    fusion = Fusion(sources, rule, sequential, options)
+                    fusion = fusion_of(evidence, np.array([each.number]), rule, sequential, options)
                     results[each].append(_row(fusion, deciding, is_asked=bool(rules)))
                     advance()
             if plot:
                 figures.save(plot, _panels(results[groups[0]]))
 
+    compared = [rule for rule, _ in combining]
     if format_ != "table":
+        show_reading(evidence, compared)
         write_records(_records(results, evidence.frame), format_)
         return
     tables = []
@@ -96,7 +107,7 @@ def compare(
         table.title = (
             each.title + ", two at a time" * sequential + ": decision and PIC" * (not long)
         )
-        table.notes = [*_notes(rows), *reading_notes(evidence)]
+        table.notes = [*_notes(rows), *reading_notes(evidence), *column_notes(evidence, compared)]
         tables.append(table)
     show_tables(*tables)
 

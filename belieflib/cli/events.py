@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 from belieflib.core.text import listed
 from belieflib.io.columns import titled
-from belieflib.io.sheet import HEADER, Sheet, keyword
+from belieflib.io.sheet import HEADER, Sheet
+from belieflib.io.words import keyword
 
 _TITLES = {
     "event": ("event", "events", "basicevent", "eventname", "eventid", "name", "id"),

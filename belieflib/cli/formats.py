@@ -10,9 +10,9 @@ from itertools import islice
 
 import numpy as np
 
-from belieflib import Subset
+from belieflib import Subset, get_rule
 from belieflib.cli import terminal
-from belieflib.cli.reading import reading_notes
+from belieflib.cli.reading import column_notes, reading_notes
 from belieflib.cli.report import Report
 from belieflib.core.table import MOST_ROWS, left_out
 from belieflib.io.cells import Floats, Indices
@@ -38,7 +38,7 @@ def write_table(report: Report) -> None:
         title += f" in {terminal.counted(len(evidence.groups), 'group')}"
     title += f", fused by {report.rule}{', two at a time' * report.sequential}"
     terminal.show([terminal.printable(title)], "bold")
-    for note in reading_notes(evidence):
+    for note in *reading_notes(evidence), *column_notes(evidence, [get_rule(report.rule)]):
         terminal.show([note], "dim")
 
     set_title, *sets = terminal.padded(["set", *map(str, report.sets)])

@@ -7,13 +7,15 @@ from typing import Any
 
 import click
 
-from belieflib import BeliefError, get_rule
+from belieflib import BeliefError, get_rule, list_rules
 from belieflib.cli import explaining, figures, terminal
-from belieflib.cli.formats import WRITERS
+from belieflib.cli.formats import WRITERS, most_sets
 from belieflib.cli.fusion import Method, fuse_groups
 from belieflib.cli.plugins import keywords, loaded, method_parameters
-from belieflib.cli.reading import read_table, table_parameters
+from belieflib.cli.reading import check_columns, read_table, show_reading, table_parameters
 from belieflib.cli.records import format_option, show_tables
+from belieflib.core.registry import Entry
+from belieflib.io.evidence import Evidence
 from belieflib.transforms.registry import as_transform
 
 
@@ -51,7 +53,7 @@ def fuse(
     load: tuple[str, ...],
     **reading: Any,
 ) -> None:
-    """Fuse the sources in a CSV, TSV, xlsx or JSON file; - reads standard input.
+    """Fuse the sources in CSV, TSV, xlsx or JSON files; - reads standard input.
 
     Prints the fused masses, Bel, Pl, the probabilities, the conflict K and the decision.
     """
@@ -66,9 +68,12 @@ def fuse(
             keywords(deciding, transform_option, "--transform-option"),
             sequential,
             on_total_conflict,
+            most_sets(format_),
         )
         with terminal.progress("Reading"):
             evidence = read_table(**reading)
+        check_columns(evidence, method.rule_options)
+        _check_weights_are_used(evidence, combining)
         if plot:
             figures.check_panels(len(evidence.groups), "groups", "give a table of fewer")
         reports = explaining.explanations(evidence, method) if explain else []
@@ -81,7 +86,19 @@ def fuse(
         if plot:
             with terminal.progress("Drawing"):
                 explaining.draw(plot, evidence, method, with_conflicts=explain)
+    if format_ != "table":
+        show_reading(evidence, [combining])
     WRITERS[format_](report)
     if reports:
         terminal.show([""])
         show_tables(*reports)
+
+
+def _check_weights_are_used(evidence: Evidence, rule: Entry) -> None:
+    if evidence.weight is not None and "weights" not in rule.options:
+        takers = [name for name in list_rules() if "weights" in get_rule(name).options]
+        raise click.ClickException(
+            f"{evidence.file} has a weight column, and {rule.name} takes no weights. Say "
+            "--ignore weight to count every source alike, or use them with --rule and one of "
+            f"{', '.join(takers)}"
+        )

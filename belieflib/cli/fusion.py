@@ -8,19 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from belieflib import Mass, Probabilities, Subset, combine, conflict
+from belieflib import Mass, Probabilities, combine, conflict
+from belieflib.cli.groups import fusion_of
+from belieflib.cli.outcomes import outcomes_of
 from belieflib.cli.report import Outcome, Report
 from belieflib.core.errors import BeliefError, TotalConflictError, UsageError
 from belieflib.core.registry import Entry, Law
 from belieflib.core.text import listed
-from belieflib.io.cells import Floats, Indices
+from belieflib.decision.fusion import Fusion
+from belieflib.io.cells import Indices
 from belieflib.io.evidence import Evidence
 from belieflib.io.patterns import in_common_order, reordered
-from belieflib.kernels.sets import flags_from, words_from
-
-# Bel and Pl come from comparing every pair of focal sets at once. Past this many sets, each
-# member's own table is quicker.
-MANY_SETS = 1000
 
 
 @dataclass(frozen=True)
@@ -33,6 +31,7 @@ class Method:
     transform_options: dict[str, Any]
     sequential: bool
     on_total_conflict: str
+    most_sets: int | None = None  # past this many focal sets, a group reports only its largest
 
     @property
     def ignores_names(self) -> bool:
@@ -50,9 +49,9 @@ class Method:
             return {"on_total_conflict": self.on_total_conflict, **self.rule_options}
         return self.rule_options
 
-    def fuse(self, sources: list[Mass]) -> Mass:
-        """Apply the rule."""
-        return combine(sources, self.rule, sequential=self.sequential, **self.options)
+    def fusion(self, evidence: Evidence, groups: Indices) -> Fusion:
+        """The rule with these groups' sources, ready to run."""
+        return fusion_of(evidence, groups, self.rule, self.sequential, self.options)
 
     def probabilities(self, fused: Mass) -> Probabilities:
         """Apply the transform."""
@@ -84,12 +83,12 @@ def fuse_groups(evidence: Evidence, method: Method) -> Report:
 
 def _fused(shared: Evidence, groups: Indices, method: Method, original: Evidence) -> list[Outcome]:
     try:
-        return _outcomes(groups, shared.sources(groups), method)
+        return _outcomes(groups, method.fusion(shared, groups), method)
     except BeliefError as error:
         if len(groups) == 1:
             if shared is not original:  # fail again, with the labels' own names in the message
                 _fused(original, groups, method, original)
-            message = _explained(error, original, groups, original.sources(groups))
+            message = _explained(error, original, groups, method.fusion(original, groups).sources)
             raise BeliefError(message).with_traceback(error.__traceback__) from None
     # Halving finds the first group at fault, and gets a batch under the size limits.
     halves = np.array_split(groups, 2)
@@ -122,50 +121,14 @@ def _in_frame_order(report: Report, orders: Indices) -> Report:
     )
 
 
-def _outcomes(groups: Indices, sources: list[Mass], method: Method) -> list[Outcome]:
-    fused = method.fuse(sources).reorder(sources[0].frame.labels)
+def _outcomes(groups: Indices, fusion: Fusion, method: Method) -> list[Outcome]:
+    sources = fusion.sources
+    fused = fusion.run().reorder(sources[0].frame.labels)
     probabilities = method.probabilities(fused)
     if not sources[0].shape == fused.shape == probabilities.shape:
         raise UsageError("the rule or the transform gave several results; check its options")
     conflicts = np.asarray(conflict(*sources), dtype=float).reshape(-1)
-    rows = [(subset, value) for subset, value in fused.items() if len(subset) != 1]
-    if not fused.shape or len(rows) <= MANY_SETS:
-        return [_outcome(groups, fused, rows, probabilities, conflicts)]
-    outcomes = []
-    for i in range(len(groups)):
-        one, span = fused.at[i], slice(i, i + 1)
-        rows = [(subset, value) for subset, value in one.items() if len(subset) != 1]
-        outcomes.append(_outcome(groups[span], one, rows, probabilities.at[i], conflicts[span]))
-    return outcomes
-
-
-def _outcome(
-    groups: Indices,
-    fused: Mass,
-    rows: list[tuple[Subset, Any]],
-    probabilities: Probabilities,
-    k: Floats,
-) -> Outcome:
-    """Gather m, Bel, Pl and the probability of every label, and of the other focal sets, `rows`."""
-
-    def by_group(values: Any) -> Floats:
-        return np.asarray(values, dtype=float).reshape(len(groups), -1)
-
-    n, masks = len(fused.frame), [subset.mask for subset, _ in rows]
-    singles, chances = by_group(fused.singletons()), by_group(probabilities)
-    labels = np.stack([singles, singles, by_group(fused.contour()), chances], -1)
-    masses = np.array([np.asarray(value, float) for _, value in rows]).reshape(-1, len(groups)).T
-    members = flags_from(words_from(masks, n), n).T.astype(float)
-    if len(rows) <= MANY_SETS:
-        shared = members.T @ members  # how many labels two sets have in common
-        is_inside = (shared == shared.diagonal()[:, None]) & (shared > 0)
-        bel, pl = (singles @ members + masses @ counted for counted in (is_inside, shared > 0))
-    else:
-        table = [row[2:] for row in fused.table().rows if len(row[0]) != 1]
-        bel, pl = np.array([list(map(float, row)) for row in table]).T[:, None]
-    others = np.minimum(np.stack([masses, bel, pl, chances @ members], -1), 1)
-    best = np.asarray(probabilities.is_best()).reshape(len(groups), -1)
-    return Outcome(groups, [1 << i for i in range(n)] + masks, np.hstack([labels, others]), k, best)
+    return outcomes_of(groups, fused, probabilities, conflicts, method.most_sets)
 
 
 def _explained(error: BeliefError, evidence: Evidence, groups: Indices, sources: list[Mass]) -> str:

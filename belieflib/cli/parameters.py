@@ -18,6 +18,7 @@ seed_option = click.option(
 # The library's messages name its arguments.
 _AS_OPTIONS = {
     "sequential=True": "--sequential",
+    "pass them as reliabilities=": "give them as reliabilities, in a column titled reliability,",
     "raise trials=": "raise --trials",
     "with top=": "with --top",
     "give mission_time": "give --mission-time",

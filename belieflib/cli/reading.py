@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 import csv
+import os
+from collections.abc import Container, Sequence
 from typing import IO, Any
 
 import click
 
 from belieflib.cli.parameters import INPUT, stacked
+from belieflib.cli.terminal import counted, printable
 from belieflib.core.frame import Frame
+from belieflib.core.registry import Entry
 from belieflib.core.text import listed
 from belieflib.io.evidence import Evidence
-from belieflib.io.options import LAYOUTS, SUMS, ReadOptions
+from belieflib.io.options import HIDDEN, LAYOUTS, SUMS, ReadOptions
 from belieflib.io.read import read_evidence
+from belieflib.rules.per_source import PER_SOURCE
 
 sheet_option = click.option(
     "--sheet", metavar="NAME", help="The table's worksheet, if several hold numbers."
@@ -22,16 +27,22 @@ encoding_option = click.option(
 )
 # What `read_table` takes.
 table_parameters = stacked(
-    click.argument("file", type=INPUT),
+    click.argument("files", metavar="FILE...", type=INPUT, nargs=-1, required=True),
     click.option("--by", metavar="COLUMN", help="Treat each group of rows on its own."),
     click.option("--frame", metavar="A,B,...", help="The labels, if the table leaves doubt."),
     click.option(
         "--layout",
         type=click.Choice(LAYOUTS, case_sensitive=False),
-        help="A source a row; source, set and mass; or a source a column.  [default: detected]",
+        help="A source a row; source, set and mass; a source a column; or a row for each member "
+        "of a source's one set.  [default: detected]",
     ),
     click.option("--source", metavar="COLUMN", help="The column that names the sources."),
-    click.option("--ignore", metavar="COLUMN", multiple=True, help="Leave out a column."),
+    click.option("--set", metavar="COLUMN", help="The column of sets in a long table."),
+    click.option("--mass", metavar="COLUMN", help="The column of masses in a long table."),
+    click.option("--ignorance", metavar="TEXT", multiple=True, help="How the table spells Ω."),
+    click.option("--ignore", metavar="NAME", multiple=True, help="Leave out a column or a row."),
+    click.option("--keep", metavar="NAME", multiple=True, help="A source that is no summary."),
+    click.option("--only", metavar="A,B,...", multiple=True, help="Use just these sources."),
     click.option(
         "--sums",
         type=click.Choice(SUMS, case_sensitive=False),
@@ -40,22 +51,80 @@ table_parameters = stacked(
         help="If a source does not sum to 1: refuse it, give the rest to Ω, or divide by the sum.",
     ),
     click.option("--letters", is_flag=True, help="Read AB as {A, B}."),
+    click.option("--header", metavar="ROW", type=click.IntRange(1), help="The row of titles."),
+    click.option(
+        "--hidden",
+        type=click.Choice(HIDDEN, case_sensitive=False),
+        help="What to do with a worksheet's hidden rows and columns.",
+    ),
     sheet_option,
     encoding_option,
 )
 
 
-def read_table(file: IO[bytes], frame: str | None, **options: Any) -> Evidence:
-    """Read the table that the command line names."""
-    stated = None
-    if frame is not None:
-        cells = next(csv.reader([" ".join(frame.split())], skipinitialspace=True), [])
-        stated = Frame([cell.strip() for cell in cells if cell.strip()])
-    reading = ReadOptions(frame=stated, command_line=True, **options)
-    return read_evidence(file, reading)
+def read_table(
+    files: Sequence[IO[bytes]], frame: str | None, only: Sequence[str], **options: Any
+) -> Evidence:
+    """Read the tables that the command line names, and pool their sources."""
+    paths = [os.path.realpath(str(getattr(file, "name", "-"))) for file in files]
+    if len(set(paths)) < len(paths):
+        raise click.UsageError("a file is given twice, which would count its evidence twice")
+    chosen = [name for text in only for name in _items(text)]
+    if only and not chosen:
+        raise click.UsageError("--only needs the name of a source")
+    stated = None if frame is None else Frame(_items(" ".join(frame.split())))
+    return read_evidence(
+        list(files), ReadOptions(frame=stated, only=chosen, command_line=True, **options)
+    )
+
+
+def _items(text: str) -> list[str]:
+    cells = next(
+        csv.reader([text.replace("\n", " ").replace("\r", " ")], skipinitialspace=True), []
+    )
+    return [cell.strip() for cell in cells if cell.strip()]
 
 
 def reading_notes(evidence: Evidence) -> list[str]:
-    """What the reader did that the numbers do not show."""
-    notes = ["Each source is discounted by its reliability"] * (evidence.reliability is not None)
-    return notes + [f"Columns not used: {listed(evidence.ignored)}"] * bool(evidence.ignored)
+    """Say how the table was read: its labels, its Ω and what was left out."""
+    notes = [f"Labels: {listed(evidence.frame, str)}"]
+    notes[0] += f". Read as Ω: {listed(evidence.ignorance) or 'nothing'}"
+    if evidence.unused_columns:
+        notes.append(f"Columns not used: {listed(evidence.unused_columns)}")
+    if left_out := [*map(repr, evidence.ignored), *evidence.left_out]:
+        notes.append(f"Left out: {', '.join(left_out)}")
+    return list(map(printable, notes))
+
+
+def column_notes(evidence: Evidence, rules: Sequence[Entry]) -> list[str]:
+    """Say what these rules did with the weight and reliability columns."""
+    weighing, trusting = ([x.name for x in rules if option in x.options] for option in PER_SOURCE)
+    notes = []
+    if evidence.weight is not None:
+        notes.append(f"The weight column is used by {', '.join(weighing) or 'no rule'}")
+    if evidence.reliability is not None and len(trusting) < len(rules):
+        exceptions = f", except for {', '.join(trusting)}" * bool(trusting)
+        notes.append(f"Each source is discounted by its reliability{exceptions}")
+    if evidence.reliability is not None and trusting:
+        notes.append(f"The reliability column is used by {', '.join(trusting)}")
+    return notes
+
+
+def check_columns(evidence: Evidence, options: Container[str]) -> None:
+    """Refuse a rule's option that the table gives too."""
+    given = zip(PER_SOURCE, ("weight", "reliability"), strict=True)
+    for option, column in given:
+        if option in options and getattr(evidence, column) is not None:
+            raise click.ClickException(
+                f"{evidence.file} has a {column} column, and --rule-option gives {option} too. "
+                f"Drop the option, or say --ignore {column}"
+            )
+
+
+def show_reading(evidence: Evidence, rules: Sequence[Entry]) -> None:
+    """Write the reading on standard error, beside output that is meant for programs."""
+    count = counted(len(evidence.names), "source")
+    if evidence.by is not None:
+        count += f" in {counted(len(evidence.groups), 'group')}"
+    for line in count, *reading_notes(evidence), *column_notes(evidence, rules):
+        click.echo(line, err=True)

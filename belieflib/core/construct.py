@@ -55,13 +55,15 @@ def from_mapping(masses: Mapping[Any, Any], frame: Frame, as_masks: bool = False
     return _checked(sets, values, frame, rounding)
 
 
-def from_arrays(focal_sets: Iterable[SetLike], values: Any, frame: Frame) -> Focal:
-    """From a list of sets and an array with a column for each."""
+def from_arrays(
+    focal_sets: Iterable[SetLike], values: Any, frame: Frame, slack: float = EXPORTED_SLACK
+) -> Focal:
+    """From a list of sets and an array with a column for each. Its sums may miss 1 by `slack`."""
     if isinstance(focal_sets, str | set | frozenset) or not isinstance(focal_sets, Iterable):
         raise UsageError("focal_sets must be a list, with one set for each column")
     sets = distinct_sets([frame.mask(subset) for subset in focal_sets], frame)
     rows, rounding, _ = by_set(values, sets.masks, frame, "masses")
-    return _checked(sets, rows, frame, rounding, EXPORTED_SLACK)
+    return _checked(sets, rows, frame, rounding, slack)
 
 
 def from_dense(table: Any, frame: Frame) -> Focal:

@@ -6,19 +6,22 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
+from functools import reduce
+from operator import or_
 from typing import Any
 
 import numpy as np
 
 from belieflib.core import views
+from belieflib.core.errors import UsageError
 from belieflib.core.extras import needs_extra
 from belieflib.core.frame import Frame, Subset
 from belieflib.core.markup import set_text
 from belieflib.core.product_frame import ProductFrame
 from belieflib.core.table import MOST_COLUMNS, MOST_ROWS, Table, left_out
-from belieflib.kernels import sums
+from belieflib.kernels import limits, sums
 from belieflib.kernels.limits import TINY
-from belieflib.kernels.numbers import Index, Kind, Values, kind_of
+from belieflib.kernels.numbers import Index, Kind, Values, kind_of, zeros
 from belieflib.kernels.sets import masks_from
 from belieflib.kernels.storage import Focal, Packed, packed, rows_in_use
 from belieflib.kernels.wide import Wide
@@ -113,12 +116,20 @@ def _cells(values: Values) -> Any:
     return cells
 
 
-def mass_to_pandas(focal: Focal, frame: Frame) -> Any:
+def mass_to_pandas(focal: Focal, frame: Frame, index: Any) -> Any:
     """A Series by set, or a DataFrame with a column for each. Its `attrs` hold the frame."""
     mass = packed(focal, frame.size)
     rows, sets = _in_order(mass, np.flatnonzero(rows_in_use(mass.values)), frame)
-    titles = list(map(_title_maker(frame), sets))
-    result = _to_pandas(titles, "set", _cells(mass.values[rows]), mass.shape, "m")
+    title, values = _title_maker(frame), mass.values[rows]
+    titles = list(map(title, sets))
+    # A file keeps no `attrs`, so a label that no title names gets a column of zeros.
+    spelled = (s.mask for s in sets if title is frozenset or s.mask != frame.full_mask)
+    if frame.size > 1 and not isinstance(frame, ProductFrame):
+        unnamed = frame.from_mask(frame.full_mask & ~reduce(or_, spelled, 0))
+        limits.check_size(len(unnamed) * values.shape[1], limits.MAX_NUMBERS, "numbers")
+        titles += [frozenset([x]) if title is frozenset else f"{{{x}}}" for x in unnamed]
+        values = np.concatenate([values, zeros((len(unnamed), values.shape[1]), values)])
+    result = _to_pandas(titles, "set", _cells(values), mass.shape, "m", index)
     # Plain lists, since pandas writes `attrs` into some files as JSON.
     described: dict[str, Any] = {"labels": list(frame)}
     if isinstance(frame, ProductFrame):
@@ -127,18 +138,18 @@ def mass_to_pandas(focal: Focal, frame: Frame) -> Any:
     return result
 
 
-def probabilities_to_pandas(values: Values, frame: Frame) -> Any:
+def probabilities_to_pandas(values: Values, frame: Frame, index: Any) -> Any:
     """A Series by label, or a DataFrame with a column for each."""
     shape = values.shape[1:]
     flat = np.array(values).reshape(frame.size, math.prod(shape))
-    return _to_pandas(frame.labels, "label", flat, shape, "probability")
+    return _to_pandas(frame.labels, "label", flat, shape, "probability", index)
 
 
 def _title_maker(frame: Frame) -> Callable[[Subset], Any]:
     """Sets are titled by text if it can be read back for certain, and else by frozensets."""
     texts = {str(label) for label in frame}
     is_plain = len(texts) == frame.size and all(
-        not re.search(r"""[][(){},∪'"]|^$|^[Ω∅]$""", text)
+        not re.search(r"""[][(){},;|+/∪'"]|^$|^(?:[ΩΘ∅ø*]|omega|theta|frame)$""", text, re.I)
         and text == " ".join(unicodedata.normalize("NFC", text).split())
         for text in texts
     )
@@ -146,13 +157,16 @@ def _title_maker(frame: Frame) -> Callable[[Subset], Any]:
 
 
 def _to_pandas(
-    titles: Sequence[Any], axis: str, values: Any, shape: tuple[int, ...], name: str
+    titles: Sequence[Any], axis: str, values: Any, shape: tuple[int, ...], name: str, index: Any
 ) -> Any:
     with needs_extra("pandas"):
         import pandas as pd
 
-    index = pd.Index(titles, name=axis, tupleize_cols=False)
-    if not shape:
-        return pd.Series(values[:, 0], index, name=name, copy=False)
-    members = pd.MultiIndex.from_product(list(map(range, shape))) if shape[1:] else None
-    return pd.DataFrame(values.T, members, index, copy=False)
+    columns = pd.Index(titles, name=axis, tupleize_cols=False)
+    if index is None and not shape:
+        return pd.Series(values[:, 0], columns, name=name, copy=False)
+    if index is None:
+        index = pd.MultiIndex.from_product(list(map(range, shape))) if shape[1:] else None
+    elif not pd.api.types.is_list_like(index) or len(index) != values.shape[1]:
+        raise UsageError(f"index must name each of the {values.shape[1]:,} rows")
+    return pd.DataFrame(values.T, index, columns, copy=False)

@@ -257,9 +257,12 @@ class Mass(Tabular):
         """
         return views.mass_table(self._shown(), self._frame)
 
-    def to_pandas(self) -> Any:
-        """A Series by set or, for a batch, a DataFrame. `from_pandas` reads either back."""
-        return display.mass_to_pandas(self._shown(), self._frame)
+    def to_pandas(self, index: Any = None) -> Any:
+        """A Series by set or, for a batch, a DataFrame. `from_pandas` reads either back.
+
+        `index` names the rows of a batch.
+        """
+        return display.mass_to_pandas(self._shown(), self._frame, index)
 
     def _displayed(self, whole: bool) -> Table:
         return display.mass_display(self._focal, self._frame, whole)

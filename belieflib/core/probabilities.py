@@ -141,9 +141,9 @@ class Probabilities(Tabular):
         """A row for each label, or for each member of a batch."""
         return self._displayed(whole=True)
 
-    def to_pandas(self) -> Any:
-        """A Series by label or, for a batch, a DataFrame with a column for each."""
-        return display.probabilities_to_pandas(self._rows(), self._frame)
+    def to_pandas(self, index: Any = None) -> Any:
+        """A Series by label or, for a batch, a DataFrame with a column for each. `index` names rows."""
+        return display.probabilities_to_pandas(self._rows(), self._frame, index)
 
     def _displayed(self, whole: bool) -> Table:
         return display.probability_display(self._rows(), self._frame, whole)

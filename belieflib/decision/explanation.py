@@ -28,6 +28,7 @@ from belieflib.kernels.sets import singletons
 from belieflib.kernels.storage import Packed
 from belieflib.kernels.wide import to_floats
 from belieflib.measures.distances import total_variation
+from belieflib.rules.per_source import in_source_order
 from belieflib.rules.registry import RuleLike, get_rule, list_rules
 from belieflib.transforms.compare import Outcome, outcome_of
 from belieflib.transforms.named import named
@@ -259,5 +260,6 @@ def explain(
     masses = listed_sources(sources, axis)
     names = list(sources if isinstance(sources, Mapping) else range(len(masses)))
     ordered = [mass.reorder(masses[0].frame) for mass in masses]
-    fusion = Fusion(ordered, get_rule(rule), sequential, options)
+    entry = get_rule(rule)
+    fusion = Fusion(ordered, entry, sequential, in_source_order(sources, entry, options))
     return Explanation(names, fusion, as_transform(transform))

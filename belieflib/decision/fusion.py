@@ -7,12 +7,11 @@ from contextlib import suppress
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from belieflib.core.errors import SizeLimitError
 from belieflib.core.mass import Mass
 from belieflib.core.registry import Entry, Law, why_not
 from belieflib.rules.combine import combine
+from belieflib.rules.per_source import has_value_for_each
 from belieflib.rules.products import conjunctive
 from belieflib.rules.registry import get_rule
 
@@ -40,9 +39,14 @@ class Fusion(NamedTuple):
         if not kept:
             return Fusion([Mass.vacuous(self.sources[0].frame)], get_rule(conjunctive), False, {})
         options = {
-            name: [value[i] for i in kept] if _length(value) == count else value
+            name: [value[i] for i in kept] if has_value_for_each(value, count) else value
             for name, value in self.options.items()
         }
+        needs_shares = "reliabilities" in self.rule.options and options.get("reliabilities") is None
+        if needs_shares and (weights := options.get("weights")) is not None:
+            weights = weights if isinstance(weights, list) else [weights] * len(kept)
+            total = sum(weights)
+            options["weights"] = [weight / (total + (total == 0)) for weight in weights]
         return self._replace(sources=[self.sources[i] for i in kept], options=options)
 
     def without_each(self) -> list[Fusion]:
@@ -67,8 +71,3 @@ class Fusion(NamedTuple):
         # A rule that normalises may meet total conflict on the way.
         is_safe = Law.ASSOCIATIVE in laws and Law.NORMAL not in laws and not self.options
         return self.rule if is_safe else None
-
-
-def _length(option: Any) -> int | None:
-    is_many = isinstance(option, list | tuple) or (isinstance(option, np.ndarray) and option.ndim)
-    return len(option) if is_many else None

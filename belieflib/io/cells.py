@@ -10,13 +10,15 @@ from typing import Any, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from belieflib.core.checks import EXPORTED_SLACK
+
 Texts: TypeAlias = NDArray[Any]  # of StringDType
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
 Key = TypeVar("Key", bound=Hashable)
 
 # Printed digits may miss 1 by this much. The small term keeps 0.999 itself inside.
-ROUNDING = 0.001 + 1e-12
+ROUNDING = EXPORTED_SLACK + 1e-12
 
 _NUMBER = re.compile(
     r"([+-]?(?:\d++\.?\d*+|\.\d+))(?:[eE]([+-]?\d{1,5}))?\s*(%|/\s*[1-9]\d{0,30})?"

@@ -1,4 +1,4 @@
-"""What each column of a table is for.
+"""Which columns of a wide table hold masses.
 
 A title such as `valve` or `age` does not say whether it is a label. The evidence is in the
 sums: a row that adds up to 1 vouches for the columns counted in it, and against the rest. A column
@@ -8,55 +8,24 @@ that no row speaks for is never guessed at.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Container, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from belieflib.core.text import listed
 from belieflib.io.cells import ROUNDING, Floats, categories, is_spoiled_number, sums_to_one
+from belieflib.io.labels import is_stated_ignorance, stated_labels
 from belieflib.io.options import ReadOptions
-from belieflib.io.sets import members, names_a_set, stated_labels
-from belieflib.io.sheet import HEADER, Sheet, keyword
+from belieflib.io.sets import members, names_a_set
+from belieflib.io.sheet import Sheet
+from belieflib.io.words import METADATA_TITLES, RELIABILITY, WEIGHT, keyword
 from belieflib.kernels.numbers import Flags
-
-SOURCE_TITLES = ["source", "sources", "sourceid", "sourcename", "sensor", "expert", "classifier"]
-SOURCE_TITLES += ["witness", "evidence", "bba", "bpa"]
-SET_TITLES = ["set", "sets", "focalset", "focalsets", "focalelement", "focalelements", "focal"]
-SET_TITLES += ["subset", "hypothesis", "hypotheses", "proposition"]
-MASS_TITLES = ("mass", "masses", "m", "value", "bba", "bpa", "probability")
-NOTE_TITLES = ("note", "notes", "comment", "comments", "remark", "remarks", "description")
-_METADATA_TITLES = {*SOURCE_TITLES, *NOTE_TITLES, "", "#", "id", "index", "unnamed:0", "name"}
-_METADATA_TITLES |= {"date", "time", "group", "case", "sample", "total", "sum", "σ"}
 
 
 def titled(sheet: Sheet, titles: Sequence[str], among: Sequence[int]) -> int | None:
     """Return the column with one of these titles; an earlier title is preferred."""
     found = [i for i in among if keyword(sheet.header[i]) in titles]
     return min(found, key=lambda i: titles.index(keyword(sheet.header[i])), default=None)
-
-
-@dataclass(frozen=True)
-class Roles:
-    """The columns whose purpose is stated, and the others."""
-
-    by: int | None
-    source: int | None
-    reliability: int | None
-    free: list[int]
-
-    @classmethod
-    def of(cls, sheet: Sheet, options: ReadOptions) -> Roles:
-        """Find the columns that the options name, and the reliabilities."""
-        by, source = (None if t is None else sheet.find(t) for t in (options.by, options.source))
-        taken = {by, source, *map(sheet.find, options.ignore)}
-        free = [i for i in range(len(sheet.header)) if i not in taken]
-        stated = stated_labels(options)
-        found = [i for i in free if keyword(sheet.header[i]) == "reliability"]
-        found = [i for i in found if sheet.header[i] not in stated]
-        if len(found) > 1:
-            raise sheet.cell_error(HEADER, found[1], "is given twice")
-        return cls(by, source, found[0] if found else None, [i for i in free if i not in found])
 
 
 def sure_sets(texts: Sequence[str], options: ReadOptions) -> list[bool]:
@@ -74,7 +43,10 @@ def sure_sets(texts: Sequence[str], options: ReadOptions) -> list[bool]:
     else:
         uses = Counter(label for labels in set(sets) for label in labels)
         shared = [any(uses[label] > 1 for label in labels) for labels in sets]
-    return [names_a_set(text) or known for text, known in zip(texts, shared, strict=True)]
+    return [
+        known or names_a_set(text) or is_stated_ignorance(text, options.ignorance)
+        for text, known in zip(texts, shared, strict=True)
+    ]
 
 
 def row_totals(sheet: Sheet, columns: Sequence[int]) -> Floats:
@@ -92,15 +64,21 @@ def is_numeric(sheet: Sheet, column: int) -> bool:
     return bool(2 * words <= filled)
 
 
-def _looks_like_masses(sheet: Sheet, column: int) -> bool:
+def has_fractions(sheet: Sheet, column: int) -> bool:
+    """Tell whether a column has a number strictly between 0 and 1."""
     values = sheet.numbers(column)
-    fitting = (values >= 0) & (values < 1) & (sheet.columns[column] != "")
-    foreign = ~((values >= 0) & (values <= 1 + ROUNDING))
-    return bool(np.count_nonzero(fitting) >= np.count_nonzero(foreign))
+    return bool(((values > 0) & (values < 1)).any())
 
 
-@dataclass(frozen=True)
-class SetColumns:
+def is_total(sheet: Sheet, column: int, parts: Sequence[int]) -> bool:
+    """Tell whether a column adds up two or more others, with which it does not make 1."""
+    values, totals = sheet.numbers(column), row_totals(sheet, parts)
+    if len(parts) < 2 or not values.any() or sums_to_one(values + totals).all():
+        return False
+    return bool(np.allclose(values, totals, rtol=2 * ROUNDING, atol=0))
+
+
+class SetColumns(NamedTuple):
     """The columns of a wide table that hold masses, and those that could be either."""
 
     chosen: list[int]
@@ -113,44 +91,74 @@ def set_columns(sheet: Sheet, free: Sequence[int], options: ReadOptions) -> SetC
     is_sure = sure_sets([titles[i] for i in free], options)
     sure = [i for i, known in zip(free, is_sure, strict=True) if known]
     others = [i for i, known in zip(free, is_sure, strict=True) if not known]
-    usual = {i for i in others if keyword(titles[i]) in _METADATA_TITLES}
+    usual = {i for i in others if keyword(titles[i]) in METADATA_TITLES}
+    has_role = {i for i in usual if keyword(titles[i]) in (RELIABILITY, WEIGHT)}
     if options.frame is not None:
-        strays = (i for i in others if i not in usual and is_numeric(sheet, i))
+        strays = [i for i in others if i not in has_role and is_numeric(sheet, i)]
+        strays = [i for i in strays if i not in usual or _has_spare_masses(sheet, i, sure)]
         return SetColumns(sure, [i for i in strays if _may_hold_mass(sheet, i, sure, options)])
+
     numeric = [i for i in others if titles[i] and is_numeric(sheet, i)]
-    masslike = [i for i in numeric if _looks_like_masses(sheet, i)]
+    if numeric and is_total(
+        sheet, numeric[-1], [*sure, *(i for i in numeric[:-1] if i not in usual)]
+    ):
+        usual.add(numeric[-1])
     # Whoever writes {A} for one label writes it for all.
     braced = any(names_a_set(titles[i]) and _is_singleton(titles[i]) for i in sure)
-
-    readings = [[i for i in masslike if i not in usual], masslike]
-    if braced:
-        readings.insert(0, [])
-    elif not readings[0] or not all(_looks_like_masses(sheet, i) for i in sure + readings[0]):
-        readings.insert(0, [i for i in numeric if i not in usual])  # counts, or per cent
-    readings = [reading for i, reading in enumerate(readings) if reading not in readings[:i]]
-    whole_rows = [_vouching_rows(sheet, sure + reading, options) for reading in readings]
-    best = max(range(len(readings)), key=lambda i: np.count_nonzero(whole_rows[i]))
-    chosen = sorted(sure + readings[best])
+    readings = _readings(sheet, sure, numeric, usual, braced)
+    chosen = sorted(sure + max(readings, key=lambda x: _fit(sheet, sure + x, options)))
     if not chosen:
         return SetColumns([], [])
-    counted = set(chosen)
+    counted, whole_rows = set(chosen), _vouching_rows(sheet, chosen, options)
 
     def is_settled(i: int) -> bool:
         values = sheet.numbers(i)
-        if values[whole_rows[best]].any():
-            is_count = options.sums == "normalize" and values[~whole_rows[best]].any()
+        if i in has_role:
+            return True
+        if values[whole_rows].any():
+            is_count = options.sums == "normalize" and values[~whole_rows].any()
             return i in counted or i in usual or not (is_count and is_numeric(sheet, i))
         if i in counted:  # no source supports it, but it stands among the sets
             return chosen[0] < i < chosen[-1] and not values.any()
+        if i in usual and (i == 0 or not titles[i]):  # names, or numbers of rows
+            return not _has_spare_masses(sheet, i, chosen)
         if i in usual:
-            return i == 0 or not titles[i] or not (values > 0).any()
+            return not (values > 0).any()
         return not is_numeric(sheet, i) or (braced and not sheet.columns[i].any())
 
     unsettled = [i for i in others if not is_settled(i)]
     if not braced:  # a column of words amid the masses may be a label with formulas
         amid = [i for i in others if chosen[0] < i < chosen[-1] and i not in counted | usual]
-        unsettled += [] if whole_rows[best].any() else amid
+        unsettled += [] if whole_rows.any() else amid
     return SetColumns(chosen, sorted(set(unsettled)))
+
+
+def _readings(
+    sheet: Sheet, sure: list[int], numeric: list[int], usual: set[int], braced: bool
+) -> list[list[int]]:
+    """List the choices of further columns that could be masses, the likeliest first."""
+    masslike = [i for i in numeric if _looks_like_masses(sheet, i)]
+    plain = [i for i in masslike if i not in usual]
+    readings = [plain, *([*plain, i] for i in masslike if i in usual), masslike]
+    if braced:
+        readings.insert(0, [])
+    elif not plain or not all(_looks_like_masses(sheet, i) for i in sure + plain):
+        readings.insert(0, [i for i in numeric if i not in usual])  # counts, or per cent
+    return [reading for i, reading in enumerate(readings) if reading not in readings[:i]]
+
+
+def _fit(sheet: Sheet, columns: Sequence[int], options: ReadOptions) -> tuple[int, float]:
+    """Score columns by the rows that sum to 1 and then by how closely, so a rare label counts."""
+    whole = _vouching_rows(sheet, columns, options)
+    misses = np.abs(row_totals(sheet, columns)[whole] - 1)
+    return int(np.count_nonzero(whole)), -float(misses.round(12).sum())
+
+
+def _looks_like_masses(sheet: Sheet, column: int) -> bool:
+    values = sheet.numbers(column)
+    fitting = (values >= 0) & (values < 1) & (sheet.columns[column] != "")
+    foreign = ~((values >= 0) & (values <= 1 + ROUNDING))
+    return bool(np.count_nonzero(fitting) >= np.count_nonzero(foreign))
 
 
 def _vouching_rows(sheet: Sheet, columns: Sequence[int], options: ReadOptions) -> Flags:
@@ -161,6 +169,13 @@ def _vouching_rows(sheet: Sheet, columns: Sequence[int], options: ReadOptions) -
     ):
         return np.zeros_like(whole)
     return whole
+
+
+def _has_spare_masses(sheet: Sheet, column: int, sets: Sequence[int]) -> bool:
+    """Tell whether a column titled as metadata has fractions that every row has room for."""
+    if not has_fractions(sheet, column) or is_total(sheet, column, sets):
+        return False
+    return bool((row_totals(sheet, [*sets, column]) <= 1 + 1e-9).all())
 
 
 def _may_hold_mass(sheet: Sheet, column: int, sets: Sequence[int], options: ReadOptions) -> bool:
@@ -179,26 +194,3 @@ def _may_hold_mass(sheet: Sheet, column: int, sets: Sequence[int], options: Read
 def _is_singleton(text: str) -> bool:
     labels = members(text)
     return labels is not ... and len(labels) == 1
-
-
-def frame_hint(sheet: Sheet, columns: Sequence[int], options: ReadOptions) -> str:
-    """Spell the option that states these columns' labels as the frame."""
-    sets = (members(sheet.header[i], (), options.letters) for i in columns)
-    found = (label for s in sets if s is not ... for label in s)
-    labels = list(dict.fromkeys([*stated_labels(options), *found]))
-    return options.spell("frame", labels if 0 < len(labels) <= 20 else None)
-
-
-def explain_columns(
-    sheet: Sheet, chosen: Sequence[int], free: Container[int], options: ReadOptions
-) -> str:
-    """Say which columns went into a sum that is not 1, and which one may not belong there."""
-    totals = row_totals(sheet, chosen)
-    for i in chosen:
-        if not names_a_set(sheet.header[i]) and sums_to_one(totals - sheet.numbers(i)).all():
-            title = sheet.header[i]
-            ignore = options.spell("ignore", title)
-            return f" Without {title!r} every source sums to 1: if it is no label, {ignore}."
-    counted = set(chosen)
-    left = [t for i, t in enumerate(sheet.header) if i in free and i not in counted and i]
-    return f" Not read as sets: {listed(left)}." if left else ""

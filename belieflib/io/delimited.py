@@ -13,7 +13,9 @@ from itertools import chain, islice
 
 from belieflib.core.errors import FileFormatError
 from belieflib.io.cells import number
-from belieflib.io.sheet import COMMENT, HEAD_ROWS, Sheet, find_header
+from belieflib.io.header import COMMENT, HEAD_ROWS, find_header
+from belieflib.io.options import ReadOptions
+from belieflib.io.sheet import Sheet
 from belieflib.io.text import unguarded
 
 # In order of preference: a file of semicolons or tabs may be full of commas too.
@@ -24,7 +26,7 @@ _LINE_END = re.compile(r"\r\n?|\n|\Z")
 _DECLARATION = re.compile(rf'"?sep=([{_DELIMITERS}|])"?[\r\n]')  # Excel's first line
 
 
-def read_delimited(text: str, name: str) -> Sheet:
+def read_delimited(text: str, name: str, options: ReadOptions) -> Sheet:
     """Split a file's contents into a header and columns."""
     text = unicodedata.normalize("NFC", text)  # é has two spellings
     delimiter = _delimiter(text)
@@ -39,7 +41,7 @@ def read_delimited(text: str, name: str) -> Sheet:
     rows = _rows(text, delimiter, name)
     first = list(islice(rows, HEAD_ROWS))
     head = [cleaned(iter(_rejoin(row, delimiter))) for row in first]
-    top = find_header(head, name, ", separated by commas, semicolons or tabs")
+    top = find_header(head, name, options, ", separated by commas, semicolons or tabs")
     width = len(head[top])
 
     def blocks(rows: Iterator[list[str]], start: int) -> Iterator[list[str]]:
@@ -53,7 +55,7 @@ def read_delimited(text: str, name: str) -> Sheet:
 
     lines = text.count("\n") + ("\r" in text and text.count("\r") - text.count("\r\n"))
     body = blocks(chain(first[top + 1 :], rows), top + 2)
-    sheet = Sheet.of(name, head[top], top + 1, body, lines - top)
+    sheet = Sheet.of(name, head[: top + 1], body, lines - top)
     if COMMENT in text:
         _check_comments(sheet, text, delimiter)
     return sheet

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -14,6 +14,7 @@ from belieflib.core.frame import Frame
 from belieflib.core.mass import Mass, built
 from belieflib.io.cells import Floats, Indices, Texts, categories, sums_to_one
 from belieflib.kernels import limits
+from belieflib.kernels.numbers import Flags
 
 # Every row of a batch pays for every set in it. With more sets of several labels than this, only
 # groups that use the same sets share a batch.
@@ -23,6 +24,14 @@ SMALL_FRAME = 8
 RARE_GROUPS = 16
 # Groups times sets in one batch, which bounds the memory that a rule works in.
 BATCH_CELLS = 200_000
+
+
+def is_wanted(names: Texts, only: Sequence[str]) -> Flags:
+    """Tell which sources the user chose. Choosing none chooses all."""
+    wanted = np.full(len(names), not only)
+    for name in only:
+        wanted |= names == name
+    return wanted
 
 
 @dataclass(frozen=True)
@@ -49,20 +58,26 @@ class Entries:
             free += present[:, i]
         return cls(masks, source_of, set_of, values)
 
+    def with_rest(self, rest: Floats, whole: int) -> Entries:
+        """Add each source's `rest` to its mass on the frame, whose mask is `whole`."""
+        masks = self.masks if whole in self.masks else [*self.masks, whole]
+        position = masks.index(whole)
+        others = self.set_of != position
+        held = np.bincount(self.source_of[~others], self.values[~others], len(rest))
+        return Entries(
+            masks,
+            np.append(self.source_of[others], np.arange(len(rest))),
+            np.append(self.set_of[others], np.full(len(rest), position)),
+            np.append(self.values[others], rest + held),
+        )
+
     def completed(self, totals: Floats, sums: str, whole: int) -> Entries:
         """Return the non-zero entries in order of source, each source's summing to 1."""
-        masks, source_of, set_of, values = self.masks, self.source_of, self.set_of, self.values
         if sums == "rest":
             short = (totals < 1) & ~sums_to_one(totals)
-            masks = masks if whole in masks else [*masks, whole]
-            position = masks.index(whole)
-            has_whole = set_of == position
-            rest = np.where(short, 1 - totals, 0.0)
-            rest[source_of[has_whole]] += values[has_whole]
-            source_of = np.append(source_of[~has_whole], np.arange(len(totals)))
-            set_of = np.append(set_of[~has_whole], np.full(len(totals), position))
-            values = np.append(values[~has_whole], rest)
-            totals = np.where(short, 1.0, totals)
+            filled = self.with_rest(np.where(short, 1 - totals, 0.0), whole)
+            return filled.completed(np.where(short, 1.0, totals), "strict", whole)
+        masks, source_of, set_of, values = self.masks, self.source_of, self.set_of, self.values
         if not values.all() or (source_of[1:] < source_of[:-1]).any():
             kept = np.flatnonzero(values)
             kept = kept[np.argsort(source_of[kept], kind="stable")]
@@ -83,8 +98,47 @@ class Evidence:
     names: Texts
     groups: list[str]
     group_of: Indices
-    reliability: Floats | None
-    ignored: list[str]  # the titles of the metadata columns
+    reliability: Floats | None = None
+    weight: Floats | None = None
+    # How the table was read.
+    ignorance: list[str] = field(default_factory=list)  # the spellings of Ω
+    ignored: list[str] = field(default_factory=list)  # the user's names that met a row or column
+    unused_columns: list[str] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)  # anything else, in words
+
+    def chosen(self, wanted: Flags) -> Evidence:
+        """Keep the flagged sources, on the same frame, and the groups that have any."""
+        entries, kept = self.entries, wanted[self.entries.source_of]
+        source_of = (wanted.cumsum() - 1)[entries.source_of[kept]]
+        groups, group_of = categories(self.group_of[wanted])
+        weight = self.weight
+        if weight is not None and self.reliability is None:  # shares of 1 stay shares of 1
+            before, after = (np.bincount(self.group_of, x) for x in (weight, weight * wanted))
+            scale = np.where(sums_to_one(before.astype(float)) & (after > 0), after, 1)
+            weight = weight / scale[self.group_of]
+        return replace(
+            self,
+            entries=Entries(entries.masks, source_of, entries.set_of[kept], entries.values[kept]),
+            names=self.names[wanted],
+            groups=[self.groups[group] for group in groups],
+            group_of=group_of,
+            reliability=None if self.reliability is None else self.reliability[wanted],
+            weight=None if weight is None else weight[wanted],
+        )
+
+    def for_rule(self, options: Sequence[str]) -> Evidence:
+        """Leave the sources undiscounted, if the rule's `options` take the reliabilities."""
+        return replace(self, reliability=None) if "reliabilities" in options else self
+
+    def rule_options(self, groups: Indices, options: Sequence[str]) -> dict[str, Any]:
+        """Return the weights and reliabilities that are among a rule's `options`, by source."""
+        columns = {"weights": self.weight, "reliabilities": self.reliability}
+        members = self.members(groups).T
+        return {
+            name: list(values[members]) if len(groups) > 1 else values[members[:, 0]].tolist()
+            for name, values in columns.items()
+            if values is not None and name in options
+        }
 
     @cached_property
     def _starts(self) -> Indices:

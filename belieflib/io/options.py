@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from belieflib.core.errors import UsageError
 from belieflib.core.frame import Frame
 
-LAYOUTS = ("wide", "long", "columns")
+LAYOUTS = ("wide", "long", "columns", "supports")
 SUMS = ("strict", "rest", "normalize")
+HIDDEN = ("skip", "read")
 
 
 @dataclass(frozen=True)
@@ -21,26 +22,46 @@ class ReadOptions:
     frame: Frame | None = None
     layout: str | None = None
     source: str | None = None
+    set: str | None = None
+    mass: str | None = None
+    ignorance: Sequence[str] = ()
     ignore: Sequence[str] = ()
+    keep: Sequence[str] = ()
+    only: Sequence[str] = ()
     sums: str = "strict"
     letters: bool = False
-    command_line: bool = False
+    header: int | None = None
+    hidden: str | None = None
     sheet: str | None = None
     encoding: str | None = None
+    command_line: bool = False
 
     def __post_init__(self) -> None:
-        if self.layout not in (None, *LAYOUTS):
-            raise UsageError(f"layout must be one of {LAYOUTS}, not {self.layout!r}")
-        if self.sums not in SUMS:
-            raise UsageError(f"sums must be one of {SUMS}, not {self.sums!r}")
-        for title in (self.by, self.source, self.sheet, *self.ignore):
+        for name, choices in ("layout", LAYOUTS), ("sums", SUMS), ("hidden", HIDDEN):
+            if (value := getattr(self, name)) not in (getattr(ReadOptions, name), *choices):
+                raise UsageError(f"{name} must be one of {choices}, not {value!r}")
+        titles = self.by, self.source, self.set, self.mass, self.sheet
+        for title in (*titles, *self.ignorance, *self.ignore, *self.keep, *self.only):
             if not isinstance(title, str | None):
-                raise UsageError(f"name a column or a sheet by its title, as text, not {title!r}")
+                raise UsageError(f"name a column, a row or a sheet as text, not {title!r}")
+        if self.header is not None and (not isinstance(self.header, int) or self.header < 1):
+            raise UsageError(f"header is the number of a row, counted from 1, not {self.header!r}")
+        if self.layout in ("wide", "columns") and (self.mass, self.set) != (None, None):
+            named = f"{self.spell('set')} and {self.spell('mass')}"
+            raise UsageError(f"{named} name the columns of a long table, or of one of supports")
 
-    def spell(self, name: str, value: str | list[str] | None = None) -> str:
+    def spell(self, name: str, value: str | int | list[str] | None = None) -> str:
         """Write an option as this user would type it: in a shell or in Python."""
         if not self.command_line:
             return f"{name}=..." if value is None else f"{name}={value!r}"
         if isinstance(value, list):
             value = ",".join(f'"{item}"' if "," in item else item for item in value)
-        return f"--{name}" if value is None else f"--{name} {shlex.quote(value)}"
+        return f"--{name}" if value is None else f"--{name} {shlex.quote(str(value))}"
+
+    def spell_all(self, **values: str) -> str:
+        """Write several options that go together."""
+        return (" " if self.command_line else ", ").join(map(self.spell, values, values.values()))
+
+    def spell_frame(self, labels: Sequence[str]) -> str:
+        """Write the option that states these labels, without them if they are many."""
+        return self.spell("frame", list(labels) if 0 < len(labels) <= 20 else None)

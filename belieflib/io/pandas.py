@@ -7,21 +7,24 @@ from typing import Any
 
 import numpy as np
 
+from belieflib.core.construct import from_arrays
 from belieflib.core.display import ATTRS_KEY
 from belieflib.core.errors import FileFormatError, UsageError
 from belieflib.core.extras import needs_extra
 from belieflib.core.frame import Frame, FrameLike, Subset, as_frame
-from belieflib.core.mass import Mass
+from belieflib.core.mass import Mass, built
 from belieflib.core.product_frame import ProductFrame
+from belieflib.io.labels import Context, read_sets
 from belieflib.io.options import ReadOptions
-from belieflib.io.sets import members, read_sets
+from belieflib.io.sets import members
 
 
-def from_pandas(data: Any, frame: FrameLike | None = None) -> Mass:
+def from_pandas(data: Any, frame: FrameLike | None = None, *, ignorance: str | None = None) -> Mass:
     """A mass from a Series indexed by sets, or a batch from a DataFrame with a column for each.
 
     A set is a label, a frozenset of labels, or text as in a table of masses. A missing value is 0.
     The frame is by default the one that `Mass.to_pandas` recorded, or else the labels in use.
+    `ignorance` is the title that stands for Ω, if it is none of the usual spellings.
 
     >>> import pandas as pd
     >>> from_pandas(pd.Series({"pump": 0.5, "pump|valve": 0.25, "Ω": 0.25}), ["pump", "valve", 3])
@@ -50,8 +53,9 @@ def from_pandas(data: Any, frame: FrameLike | None = None) -> Mass:
     has_every_row = data.ndim == 2 and shape[1:] and len(data) == math.prod(shape)
     if has_every_row and data.index.equals(pd.MultiIndex.from_product(list(map(range, shape)))):
         values = values.reshape(*shape, len(titles))
-    sets = _sets(titles, None if frame is None else as_frame(frame))
-    return Mass.from_arrays(sets, values, sets[0].frame)
+    sets = _sets(titles, None if frame is None else as_frame(frame), ignorance)
+    frame = sets[0].frame
+    return built(from_arrays(sets, values, frame, slack=0), frame)
 
 
 def _refuse_text(values: Any, titles: list[Any]) -> None:
@@ -63,7 +67,7 @@ def _refuse_text(values: Any, titles: list[Any]) -> None:
             )
 
 
-def _sets(titles: list[Any], frame: Frame | None) -> list[Subset]:
+def _sets(titles: list[Any], frame: Frame | None, ignorance: str | None) -> list[Subset]:
     if frame is None and not all(isinstance(title, str) for title in titles):
         # Beside the label 1, the text "{1, 2}" names that label too.
         given = [t if isinstance(t, frozenset | Subset) else [t] for t in titles]
@@ -72,7 +76,7 @@ def _sets(titles: list[Any], frame: Frame | None) -> list[Subset]:
         for title, inside in zip(titles, given, strict=True):
             if not isinstance(title, str):
                 labels += [] if title is ... else sorted(inside, key=str)
-            elif (parts := members(title)) is not ...:
+            elif title != ignorance and (parts := members(title)) is not ...:
                 labels += [own.get(part, part) for part in parts]
         frame = Frame(dict.fromkeys(labels))
     texts = [t for t in titles if isinstance(t, str) and (frame is None or t not in frame)]
@@ -82,6 +86,7 @@ def _sets(titles: list[Any], frame: Frame | None) -> list[Subset]:
 
     masks: list[int] = []
     if texts or frame is None:
-        frame, masks = read_sets(texts, ReadOptions(frame=frame), error)
+        options = ReadOptions(frame=frame, ignorance=[] if ignorance is None else [ignorance])
+        frame, masks = read_sets(texts, options, error, Context(last=len(texts) - 1))
     spelled = dict(zip(texts, masks, strict=True))
     return [Subset(frame, spelled[t] if t in spelled else frame.mask(t)) for t in titles]

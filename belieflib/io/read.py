@@ -4,20 +4,27 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import IO, Any
 
 from belieflib.core.errors import FileFormatError
 from belieflib.core.frame import Frame
+from belieflib.core.text import listed
 from belieflib.io.delimited import read_delimited
-from belieflib.io.evidence import Evidence
+from belieflib.io.evidence import Evidence, is_wanted
+from belieflib.io.labels import is_stated_ignorance
 from belieflib.io.layouts import read_sheet
 from belieflib.io.options import ReadOptions
+from belieflib.io.pooling import pool
 from belieflib.io.sheet import Sheet
 from belieflib.io.text import File, decoded, named_data
+from belieflib.rules.per_source import Weighted
 
 _ZIP = b"PK\x03\x04"
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+_ENCODINGS = {"utf-16": "Excel's Unicode Text", "cp1252": "its CSV in Western Europe and America"}
 _JSON = re.compile(r'\s*\{\s*"[^"]*"\s*:')
 
 
@@ -28,9 +35,16 @@ def read_masses(
     frame: Frame | Sequence[Hashable] | None = None,
     layout: str | None = None,
     source: str | None = None,
+    set: str | None = None,
+    mass: str | None = None,
+    ignorance: str | Sequence[str] = (),
     ignore: str | Sequence[str] = (),
+    keep: str | Sequence[str] = (),
+    only: str | Sequence[str] = (),
     sums: str = "strict",
     letters: bool = False,
+    header: int | None = None,
+    hidden: str | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
 ) -> dict[Any, Any]:
@@ -40,17 +54,26 @@ def read_masses(
         path: A path or an open file.
         by: A column that groups the rows. The result then maps each group to such a dict.
         frame: The labels, where the table leaves some out or leaves them in doubt.
-        layout: "wide" (a source a row), "long" (source, set, mass) or "columns" (a source a
-            column). By default the table shows which.
+        layout: "wide" (a source a row), "long" (source, set, mass), "columns" (a source a
+            column) or "supports" (a source's rows are the members of one set). By default the
+            table shows which of the first three.
         source: The column that names the sources.
-        ignore: Columns to leave out.
+        set: The column of sets, in a long table or one of supports.
+        mass: The column of masses there.
+        ignorance: How the table spells Ω.
+        ignore: The titles of columns, or the names of rows, to leave out.
+        keep: Sources that look like summaries, but are not.
+        only: The sources to read. The frame is still that of the whole table.
         sums: What to do with a sum that misses 1 by more than 0.001: "strict" refuses it,
             "rest" gives the rest to the frame, and "normalize" divides by it.
         letters: Read AB as {A, B}.
+        header: The number of the row of column titles, counted from 1.
+        hidden: Whether to "skip" or "read" a worksheet's hidden rows and columns.
         sheet: The worksheet, where several hold numbers.
         encoding: That of a text file, if it is not UTF-8.
 
-    A column titled `reliability` discounts each source. A table that is faulty or ambiguous
+    A column titled `reliability` discounts each source. One titled `weight` becomes the result's
+    `weights`, which `combine` gives to a rule that takes them. A faulty or ambiguous table
     raises `FileFormatError`, which names the file, the place and the remedy.
 
     >>> from io import StringIO
@@ -63,39 +86,78 @@ def read_masses(
         frame=frame if frame is None or isinstance(frame, Frame) else Frame(frame),
         layout=layout,
         source=source,
-        ignore=[ignore] if isinstance(ignore, str | int) else list(ignore or ()),
+        set=set,
+        mass=mass,
+        ignorance=_names(ignorance),
+        ignore=_names(ignore),
+        keep=_names(keep),
+        only=_names(only),
+        header=header,
+        hidden=hidden,
         sums=sums,
         letters=letters,
         sheet=sheet,
         encoding=encoding,
     )
-    return _read_named(path, options)
-
-
-def read_evidence(file: File, options: ReadOptions) -> Evidence:
-    """Read and check a file of masses."""
-    name, contents = _contents(file, options)
-    if isinstance(contents, Sheet):
-        return read_sheet(contents, options)
-    from belieflib.io.stored import stored_evidence  # which loads the networks
-
-    return stored_evidence(contents, name, options)
-
-
-def _read_named(file: File, options: ReadOptions) -> dict[Any, Any]:
-    """Read a file into masses by name, or groups of them."""
-    name, contents = _contents(file, options)
+    name, contents = _contents(path, options)
     if not isinstance(contents, Sheet):
-        from belieflib.io.stored import stored_masses
+        from belieflib.io.stored import chosen_masses  # which loads the networks
 
-        return stored_masses(contents, name, options)
-    evidence = read_sheet(contents, options)
+        return chosen_masses(contents, name, options)
+    evidence = _as_chosen(read_sheet(contents, options), options)
     del contents
-    groups: list[dict[str, Any]] = [{} for _ in evidence.groups]
+    return _by_name(evidence)
+
+
+def read_evidence(files: File | list[File], options: ReadOptions) -> Evidence:
+    """Read and check a file of masses, or several whose sources are pooled."""
+    readers: list[Callable[[ReadOptions], Evidence]] = []
+    for file in files if isinstance(files, list) else [files]:
+        name, contents = _contents(file, options)
+        if isinstance(contents, Sheet):
+            readers.append(partial(read_sheet, contents))
+        else:
+            from belieflib.io.stored import stored_evidence
+
+            readers.append(partial(stored_evidence, contents, name))
+    return _as_chosen(pool(readers, options), options)
+
+
+def _names(names: str | Sequence[str] | None) -> list[str]:
+    return [names] if isinstance(names, str | int) else list(names or ())
+
+
+def _as_chosen(evidence: Evidence, options: ReadOptions) -> Evidence:
+    """Keep the sources that the user chose, and refuse a name that the table does not have."""
+    for name in options.ignore:
+        if name not in evidence.ignored:
+            raise FileFormatError(f"{evidence.file}: no column is called {name!r}, and no row")
+    for name in options.ignorance:
+        if name != "Ω" and not is_stated_ignorance(name, evidence.ignorance):
+            why = f"no set is spelled {name!r}. The labels are {listed(evidence.frame)}"
+            raise FileFormatError(f"{evidence.file}: {why}")
+    for name in options.only:
+        if not (evidence.names == name).any():
+            known = listed(dict.fromkeys(evidence.names.tolist()), most=30)
+            raise FileFormatError(f"{evidence.file}: no source is called {name!r} among {known}")
+    wanted = is_wanted(evidence.names, options.only)
+    if wanted.all():
+        return evidence
+    others = listed(dict.fromkeys(evidence.names[~wanted].tolist()), most=10)
+    return replace(evidence.chosen(wanted), left_out=[*evidence.left_out, f"the sources {others}"])
+
+
+def _by_name(evidence: Evidence) -> dict[Any, Any]:
+    """Return the masses by name, or groups of them."""
+    groups: list[Any] = [{} if evidence.weight is None else Weighted() for _ in evidence.groups]
     sources = zip(evidence.group_of.tolist(), evidence.names, evidence.masses(), strict=True)
-    for group, source, mass in sources:
-        groups[group][source] = mass
-    return groups[0] if options.by is None else dict(zip(evidence.groups, groups, strict=True))
+    for source, (group, name, mass) in enumerate(sources):
+        groups[group][name] = mass
+        if evidence.weight is not None:
+            groups[group].weights[name] = float(evidence.weight[source])
+    if evidence.by is None:
+        return groups[0]  # type: ignore[no-any-return]
+    return dict(zip(evidence.groups, groups, strict=True))
 
 
 def read_cells(file: File, options: ReadOptions) -> Sheet:
@@ -120,8 +182,10 @@ def _contents(file: File, options: ReadOptions) -> tuple[str, Sheet | str]:
         )
     if options.sheet is not None:
         raise FileFormatError(f"{name}: {options.spell('sheet')} is for xlsx workbooks")
-    remedy = f", or name its encoding, as in {options.spell('encoding', 'cp1252')}"
+    likely = [x for x in _ENCODINGS if x != options.encoding]
+    choices = (f"{options.spell('encoding', x)} for {_ENCODINGS[x]}" for x in likely)
+    remedy = f", or name its encoding: {', or '.join(choices)}"
     data = decoded(data, name, options.encoding, remedy)
     if _JSON.match(data) or name.lower().endswith(".json"):
         return name, data
-    return name, read_delimited(data, name)
+    return name, read_delimited(data, name, options)

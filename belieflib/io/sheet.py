@@ -2,30 +2,21 @@
 
 from __future__ import annotations
 
-import math
-import re
-import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from belieflib.core.errors import FileFormatError
 from belieflib.core.text import listed
-from belieflib.io.cells import Floats, Indices, Texts, number, numbers
-from belieflib.io.sets import names_a_set
+from belieflib.io.cells import Floats, Indices, Texts, numbers
+from belieflib.io.words import keyword
+from belieflib.kernels.numbers import Flags
 
 HEADER = -1
 """The row index that stands for the header."""
 
-COMMENT = "# "  # starts a line of remarks
-HEAD_ROWS = 100  # searched for the header
 MAX_CELLS = 200_000_000
-
-
-def keyword(title: str) -> str:
-    """Reduce a column title to what matters: not case, spacing or punctuation."""
-    return re.sub(r"[\s_.-]+", "", unicodedata.normalize("NFC", title)).casefold()
 
 
 @dataclass
@@ -39,13 +30,19 @@ class Sheet:
     column_numbers: Indices
     transposed: bool = False
     typed: bool = False  # the file stores numbers as such, so 1.125 is surely a decimal
+    left_out: tuple[str, ...] = ()  # parts of the file that are not here, in words
+    hidden_columns: frozenset[int] = frozenset()
     _numbers: dict[int, Floats] = field(default_factory=dict)
 
     @classmethod
     def of(
-        cls, name: str, header: list[str], header_row: int, blocks: Iterable[list[str]], most: int
+        cls, name: str, head: Sequence[list[str]], blocks: Iterable[list[str]], most: int
     ) -> Sheet:
-        """Gather at most `most` rows, from blocks that list the cells of whole rows."""
+        """Gather at most `most` rows, from blocks that list the cells of whole rows.
+
+        `head` holds the file's first rows, and ends with the header.
+        """
+        header, header_row = list(head[-1]), len(head)
         width, text = len(header), np.dtypes.StringDType()
         if most * width > MAX_CELLS:
             raise FileFormatError(
@@ -70,7 +67,11 @@ class Sheet:
         row_numbers[count] = header_row
         places = np.flatnonzero(used)
         columns: list[Texts] = [grid[i, :count] for i in places]
-        return cls(name, [header[i] for i in places], columns, row_numbers[: count + 1], places + 1)
+        # In a header of two rows, a title that spans both is saved in the upper one.
+        upper = head[-2] if header_row > 1 else []
+        titles = [header[i] or (upper[i] if 0 < i < len(upper) else "") for i in places]
+        left_out = ("the rows above the header",) * any(map(any, head[:-1]))
+        return cls(name, titles, columns, row_numbers[: count + 1], places + 1, left_out=left_out)
 
     def __len__(self) -> int:
         return len(self.row_numbers) - 1
@@ -81,12 +82,14 @@ class Sheet:
             self._numbers[column] = numbers(self.columns[column])
         return self._numbers[column]
 
-    def find(self, title: str) -> int:
-        """Return the column that a user names."""
+    def called(self, title: str) -> list[int]:
+        """Return the columns with this title or, if there are none, with one spelled like it."""
         found = [i for i, text in enumerate(self.header) if text == title]
-        found = found or [
-            i for i, text in enumerate(self.header) if keyword(text) == keyword(title)
-        ]
+        return found or [i for i, text in enumerate(self.header) if keyword(text) == keyword(title)]
+
+    def find(self, title: str) -> int:
+        """Return the one column that a user names."""
+        found = self.called(title)
         if len(found) != 1:
             count = "more than one" if found else "no"
             raise self.error(
@@ -114,6 +117,14 @@ class Sheet:
         text = self.header[column] if row == HEADER else self.columns[column][row]
         return self.error(f"{text[:80]!r} {why}", row, column)
 
+    def without_rows(self, dropped: Flags) -> Sheet:
+        """Leave out the rows that are flagged."""
+        if dropped.all():
+            raise self.error("every row is left out")
+        columns = [column[~dropped] for column in self.columns]
+        row_numbers = self.row_numbers[np.append(~dropped, True)]
+        return replace(self, columns=columns, row_numbers=row_numbers, _numbers={})
+
     def transpose(self, columns: Sequence[int]) -> Sheet:
         """Turn these columns into rows; the first of them becomes the header."""
         first, *others = columns
@@ -126,60 +137,5 @@ class Sheet:
             np.roll(self.row_numbers, 1),
             transposed=True,
             typed=self.typed,
+            left_out=self.left_out,
         )
-
-
-def find_header(rows: Sequence[Sequence[str]], name: str, hint: str = "") -> int:
-    """Find the header among a file's first rows, below any title and above the first mass."""
-    widths: dict[int, int] = {}
-    wordy = set()
-    for i, row in enumerate(rows):
-        values = [number(cell) for cell in row if cell]
-        if any(0 < value < 1 for value in values):
-            break
-        # The corner cell does not count, since a header may leave it blank.
-        if any(row[1:]) and not row[0].startswith(COMMENT):
-            above = [rows[j] for j in widths]
-            if _numbers_the_labels(row, above):
-                return i
-            # A second header must not win, or the sources above it would pass for a title.
-            if _repeats_a_header(row, above):
-                break
-            widths[i] = 1 + sum(map(bool, row[1:]))
-            if _is_certain_source(row, above):
-                break
-            if all(map(math.isnan, values)):
-                wordy.add(i)
-    wide = [i for i in widths if 2 * widths[i] > max(widths.values())]
-    if titles := [i for i in wide if i in wordy]:
-        return max(titles, key=lambda i: (widths[i], sum(map(names_a_set, rows[i][1:]))))
-    if not wide:
-        raise FileFormatError(
-            f"{name}: no header found. A table needs a row of column titles above its numbers{hint}"
-        )
-    return wide[0]  # the labels are numbers
-
-
-def _numbers_in(row: Sequence[str]) -> list[float]:
-    return [value for value in map(number, filter(None, row[1:])) if not math.isnan(value)]
-
-
-def _numbers_the_labels(row: Sequence[str], above: Sequence[Sequence[str]]) -> bool:
-    """Tell whether this is the header "source,0,1", which a title above would outrank."""
-    if keyword(row[0]) != "source" or _numbers_in(row)[:2] != [0, 1]:
-        return False
-    return not any(_numbers_in(x) or "source" in map(keyword, x) for x in above)
-
-
-def _repeats_a_header(row: Sequence[str], above: Sequence[Sequence[str]]) -> bool:
-    """Tell whether an earlier row has the same corner, and masses or counts below it."""
-    corners, corner = [earlier[0].casefold() for earlier in above], row[0].casefold()
-    if not corner or corner not in corners:
-        return False
-    between = map(_numbers_in, above[corners.index(corner) + 1 :])
-    return any(len(values) > 1 or 1 in values for values in between)
-
-
-def _is_certain_source(row: Sequence[str], above: Sequence[Sequence[str]]) -> bool:
-    """Tell whether a row of a table holds a 1 and zeros, unlike the title "Run,1"."""
-    return sum(_numbers_in(row)) == 1 and any(row[2:]) and any(any(x[2:]) for x in above)

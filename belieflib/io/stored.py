@@ -9,6 +9,7 @@ import numpy as np
 
 from belieflib.core.errors import FileFormatError
 from belieflib.core.mass import Mass
+from belieflib.core.text import listed
 from belieflib.io.cells import categories
 from belieflib.io.evidence import Entries, Evidence
 from belieflib.io.flat import GROUP, flattened, is_grouped, named
@@ -16,13 +17,33 @@ from belieflib.io.json import from_json
 from belieflib.io.options import ReadOptions
 from belieflib.io.text import errors_at
 
-_TABLE_OPTIONS = ("layout", "source", "ignore", "sums", "letters")
+_TABLE_OPTIONS = ("layout", "source", "set", "mass", "sums", "letters", "header", "hidden")
 
 
-def stored_masses(text: str, name: str, options: ReadOptions) -> dict[Any, Any]:
-    """Return the masses by name, exactly as they were stored."""
+def chosen_masses(text: str, name: str, options: ReadOptions) -> dict[Any, Any]:
+    """Return the masses that the user chose, by name and exactly as they were stored."""
+    for option in "ignore", "ignorance":
+        if getattr(options, option):
+            raise FileFormatError(f"{name}: {options.spell(option)} is for tables, not for JSON")
+    masses = _stored_masses(text, name, options)
+    if not options.only:
+        return masses
+    groups = masses if is_grouped(masses) else {"": masses}
+    known = dict.fromkeys(str(source) for group in groups.values() for source in group)
+    for source in options.only:
+        if source not in known:
+            raise FileFormatError(f"{name}: no source is called {source!r} among {listed(known)}")
+    chosen = {
+        title: kept
+        for title, group in groups.items()
+        if (kept := {x: mass for x, mass in group.items() if str(x) in options.only})
+    }
+    return chosen if is_grouped(masses) else chosen[""]
+
+
+def _stored_masses(text: str, name: str, options: ReadOptions) -> dict[Any, Any]:
     for option in _TABLE_OPTIONS:
-        if getattr(options, option) not in (getattr(ReadOptions, option), []):
+        if getattr(options, option) != getattr(ReadOptions, option):
             raise FileFormatError(f"{name}: {options.spell(option)} is for tables, not for JSON")
     with errors_at(name):
         masses = _on_frame(from_json(text), options)
@@ -45,9 +66,9 @@ def _on_frame(stored: Any, options: ReadOptions) -> Any:
 
 def stored_evidence(text: str, name: str, options: ReadOptions) -> Evidence:
     """Return the masses in floats, as if they had come from a table."""
-    masses = stored_masses(text, name, options)
+    masses = _stored_masses(text, name, options)
     with errors_at(name):
-        frame, grouped, sources = flattened(masses, "fuse it in Python")
+        frame, grouped, sources = flattened(masses, "fuse it in Python", may_round=True)
     masks, set_of = categories([mask for source in sources for mask, _ in source.values])
     source_of = np.repeat(np.arange(len(sources)), [len(source.values) for source in sources])
     values = np.array([value for source in sources for _, value in source.values])
@@ -60,8 +81,6 @@ def stored_evidence(text: str, name: str, options: ReadOptions) -> Evidence:
         np.array([_spelled(source.name) for source in sources], np.dtypes.StringDType()),
         list(map(_spelled, groups)),
         group_of,
-        None,
-        [],
     )
 
 

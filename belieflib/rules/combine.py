@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from typing import Any
 
 from belieflib.core.errors import TotalConflictError, UsageError
@@ -14,6 +12,12 @@ from belieflib.core.sources import Sources, listed_sources
 from belieflib.core.text import at_index
 from belieflib.kernels import limits
 from belieflib.kernels.storage import set_count
+from belieflib.rules.per_source import (
+    PER_SOURCE,
+    has_value_for_each,
+    in_source_order,
+    options_by_step,
+)
 from belieflib.rules.products import conjunctive
 from belieflib.rules.registry import RuleLike, get_rule, lone_batch_is_meant
 
@@ -33,7 +37,8 @@ def combine(
         rule: A registered name, or any function of masses.
         axis: The axis of the batch that runs over the sources.
         sequential: Go two at a time, left to right, instead of all at once.
-        options: Passed on to the rule.
+        options: Passed on to the rule. `weights` and `reliabilities` may be keyed by the sources'
+            names. In turn, the result so far weighs as much as the sources in it.
 
     >>> a, b = (Mass({label: 1.0}, ["a", "b"]) for label in "ab")
     >>> combine([a, b, b], "yager")
@@ -42,6 +47,7 @@ def combine(
     Mass({'b': 1.0}, ['a', 'b'])
     """
     entry = get_rule(rule)
+    options = in_source_order(sources, entry, options)
     check_options(entry, options)
     # All at once is the same result, and lets errors and options speak of the final one.
     in_turn = sequential and Law.ASSOCIATIVE not in entry.laws
@@ -57,7 +63,9 @@ def combine(
 
 
 def _applied(entry: Entry, sources: list[Mass], in_turn: bool, options: dict[str, Any]) -> Mass:
-    rule = partial(entry, **options)
+    if in_turn and "reliabilities" in entry.options:
+        # Such a rule carries its doubt from step to step, which is what it does all at once.
+        in_turn = not any(has_value_for_each(options.get(x), len(sources)) for x in PER_SOURCE)
     if len(sources) != 2 and not _takes(entry, len(sources)):
         if len(sources) == 1:
             return sources[0]
@@ -67,19 +75,19 @@ def _applied(entry: Entry, sources: list[Mass], in_turn: bool, options: dict[str
             )
         in_turn = True
     if len(sources) > 1:
-        return _in_turn(rule, sources) if in_turn else rule(*sources)
+        return _in_turn(entry, sources, options) if in_turn else entry(*sources, **options)
     token = lone_batch_is_meant.set(True)
     try:
-        return rule(*sources)  # type: ignore[no-any-return]
+        return entry(*sources, **options)  # type: ignore[no-any-return]
     finally:
         lone_batch_is_meant.reset(token)
 
 
-def _in_turn(rule: Callable[[Mass, Mass], Mass], sources: list[Mass]) -> Mass:
+def _in_turn(rule: Entry, sources: list[Mass], options: dict[str, Any]) -> Mass:
     result = sources[0]
-    for position, source in enumerate(sources[1:], 1):
+    for position, own in enumerate(options_by_step(options, len(sources)), 1):
         try:
-            result = rule(result, source)
+            result = rule(result, sources[position], **own)
         except TotalConflictError as error:
             raise TotalConflictError(
                 f"total conflict{at_index(error.index)}: source {position} (counting from 0) has "

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from belieflib.core.checks import at_least, common_shape, proportion
+from belieflib.core.checks import EXPORTED_SLACK, at_least, common_shape, proportion
 from belieflib.core.errors import DomainError, MassError, UsageError
 from belieflib.core.frame import Frame
 from belieflib.core.mass import Mass, aligned, built
@@ -74,6 +74,7 @@ def evidential_reasoning(
 
     What is held back leaves the other sources as they are, and is dropped at the end. Each option
     has a value for each source, and defaults to the other. With neither this is Dempster's rule.
+    Weights given alone are shares of importance, and must sum to 1.
 
     >>> a, b = Mass.simple("a", 0.5, ["a", "b"]), Mass.simple("b", 0.75, ["a", "b"])
     >>> evidential_reasoning(a, b, reliabilities=[0.9, 0.5]).singletons().round(3)
@@ -97,6 +98,8 @@ def _weights_and_reliabilities(
 ) -> tuple[list[Number | Values], list[Number | Values]]:
     if reliabilities is None:
         parts = _each(1 if weights is None else weights, count, "weights")
+        if weights is not None:
+            _check_shares(parts)
         trusts = [proportion(w, "weights without reliabilities") for w in parts]
     else:
         given = _each(reliabilities, count, "reliabilities")
@@ -114,10 +117,25 @@ def _weights_and_reliabilities(
     return parts, trusts
 
 
+def _check_shares(weights: list[Number | Values]) -> None:
+    common_shape(weights, "weights")
+    totals = np.ravel(sum(weights))
+    if totals.dtype == object:  # a sum of symbols cannot be checked
+        totals = np.array([x for x in totals if getattr(x, "is_number", True)], float)
+    for total in totals[np.abs(totals - 1) > EXPORTED_SLACK + 1e-12][:1]:
+        raise MassError(
+            f"weights given alone must sum to 1, and these sum to {total:.6g}. Divide them by "
+            "their sum if they say how important each source is, or pass them as reliabilities= "
+            "if they say how often it is right"
+        )
+
+
 def _each(values: Any, count: int, what: str) -> list[Number | Values]:
     """One value for each source, from a list of them or from one for all."""
     if hasattr(values, "keys") or isinstance(values, set | frozenset):
-        raise UsageError(f"{what} must be a list, in the order of the sources")
+        raise UsageError(
+            f"{what} must be a list, in the order of the sources; `combine` also takes them by name"
+        )
     is_one = not isinstance(values, Iterable) or getattr(values, "shape", None) == ()
     listed = [values] * count if is_one else list(values)
     if len(listed) != count:

@@ -18,7 +18,8 @@ def run(*arguments, text=None):
 
 def output(*arguments, text=None):
     done = run(*arguments, text=text)
-    assert (done.exit_code, done.stderr) == (0, "")
+    assert done.exit_code == 0, done.stderr
+    assert not done.stderr or "Labels: " in done.stderr  # the reading, beside CSV and JSON
     return done.stdout
 
 

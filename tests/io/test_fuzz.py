@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 
 from belieflib import BeliefError, FileFormatError, Frame, Mass, from_json, read_masses, to_json
 from belieflib.io.cells import number, numbers
+from belieflib.io.labels import read_sets
 from belieflib.io.options import ReadOptions
-from belieflib.io.sets import read_sets
 from tests.io.test_json import NETWORK_1, VERSION_1
 from tests.io.test_network_file import places
 from tests.io.test_read import COLUMNS, LONG, WIDE

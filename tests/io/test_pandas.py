@@ -101,3 +101,21 @@ def test_probabilities_go_by_label():
 def test_bad_input(data, frame, message):
     with pytest.raises(bl.BeliefError, match=message):
         from_pandas(data, frame)
+
+
+@pytest.mark.parametrize("labels", [ABC, ["I/O", "Theta", "a|b"]])
+def test_a_csv_file_keeps_the_index_and_every_label(labels):
+    batch = bl.Mass.simple(labels[0], [0.5, 0.25], labels)
+    text = batch.to_pandas(index=["Mon", "Tue"]).to_csv()
+    assert from_pandas(pd.read_csv(io.StringIO(text), index_col=0)) == batch
+    assert bl.read_masses(io.StringIO(text)) == {"Mon": batch.at[0], "Tue": batch.at[1]}
+    assert list(bl.betp(batch).to_pandas(index=[7, 8]).index) == [7, 8]
+    with pytest.raises(bl.UsageError, match="each of the 2 rows"):
+        batch.to_pandas(index=["Mon"])
+
+
+def test_a_title_that_may_be_ignorance_is_a_question():
+    row = pd.Series({"a": 0.5, "b": 0.25, "rest": 0.25})
+    with pytest.raises(bl.FileFormatError, match="ignorance='rest'"):
+        from_pandas(row)
+    assert from_pandas(row, ignorance="rest")[...] == 0.25

@@ -9,7 +9,6 @@ from math import prod
 import pytest
 
 import belieflib as bl
-from belieflib.cli import fusion
 from belieflib.cli.fusion import Method, fuse_groups
 from belieflib.io import evidence, patterns
 from belieflib.io.options import ReadOptions
@@ -53,7 +52,7 @@ def rows_of(report, group):
 )
 def test_against_brute_force(monkeypatch, size, rare, many):
     monkeypatch.setattr(evidence, "RARE_GROUPS", rare)
-    monkeypatch.setattr(fusion, "MANY_SETS", many)
+    monkeypatch.setattr("belieflib.cli.outcomes.MANY_SETS", many)
     monkeypatch.setattr(patterns, "_BLOCK_CELLS", 500)
     labels = [f"h{i}" for i in range(size)]
     groups = random_groups(labels)

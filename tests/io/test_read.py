@@ -53,9 +53,9 @@ def test_files_as_people_save_them(table, form):
 @pytest.mark.parametrize(
     "pair", ['"{A,B}"', "{A,B}", "{A ∪ B}", "m({A ∪ B})", "A|B", "A + B", "B/A", "{A} ∪ {B}"]
 )
-@pytest.mark.parametrize("whole", ["Ω", "Θ", "Omega", "theta", "*", "frame", "A|B|C"])
+@pytest.mark.parametrize("whole", ["Ω", "Θ", "Omega", "theta", "*", "A|B|C"])
 def test_spellings_of_sets(pair, whole):
-    found = read(f"source,A,C,{pair},{whole},∅\nm,0.1,0.2,0.3,0.25,0.15")
+    found = read(f"source,A,B,C,{pair},{whole},∅\nm,0.1,0,0.2,0.3,0.25,0.15")
     expected = {"A": 0.1, "C": 0.2, ("A", "B"): 0.3, ...: 0.25, (): 0.15}
     assert_masses(found, {"m": expected}, ["A", "B", "C"])
 

@@ -159,3 +159,29 @@ def test_a_missing_extra_gives_its_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "openpyxl", None)
     with pytest.raises(MissingExtraError, match=r"belieflib\[excel\]"):
         read_masses(file)
+
+
+def test_hidden_rows_and_sources_are_read_only_as_the_user_says():
+    by_row, by_column = book(), book(COLUMNS)
+    by_row.active.row_dimensions[3].hidden = True
+    by_column.active.column_dimensions["C"].hidden = True
+    for made in by_row, by_column:
+        with pytest.raises(FileFormatError, match="is hidden"):
+            read_masses(saved(made))
+        assert_masses(read_masses(saved(made), hidden="read"), CLEAN)
+        assert_masses(read_masses(saved(made), hidden="skip"), {"m1": CLEAN["m1"]})
+
+
+def test_a_merged_cell_stands_in_each_of_its_rows_but_never_across_masses():
+    made = book(LONG)
+    made.active.merge_cells("A2:A4")
+    assert_masses(read_masses(saved(made)), CLEAN)
+    made = book(B2=0.7)
+    made.active.merge_cells("B2:C2")
+    with pytest.raises(FileFormatError, match="merged across columns"):
+        read_masses(saved(made))
+
+
+def test_dates_that_look_alike_stay_different_groups():
+    made = book(E1="day", E2=JAN_4, E3=(datetime.datetime(2025, 1, 4), "d-mmm"))
+    assert list(read_masses(saved(made), by="day")) == ["4-Jan", "2025-01-04"]

@@ -126,10 +126,20 @@ def test_what_a_table_cannot_hold_is_refused(tmp_path, masses, message):
     assert path.read_text() == "old"
 
 
-def test_a_table_takes_fractions_as_floats_and_frames_in_any_order():
-    third = Mass.simple("a", Fraction(1, 3), ["c", "b", "a"])
-    write_masses({"m": M, "third": third}, file := io.StringIO())
-    assert read_masses(io.StringIO(file.getvalue()))["third"]["a"] == 1 / 3
+def test_a_table_never_rounds_a_fraction_and_takes_frames_in_any_order():
+    quarter, third = (Mass.simple("a", Fraction(1, n), ["c", "b", "a"]) for n in (4, 3))
+    write_masses({"m": M, "quarter": quarter}, file := io.StringIO())
+    assert read_masses(io.StringIO(file.getvalue()))["quarter"] == quarter
+    with pytest.raises(UsageError, match=r"a Fraction that no float equals.*json"):
+        write_masses(third, file)
+
+
+@pytest.mark.parametrize("label", ["?", "all", "m_Theta", "a∩b", "5-15", "AuB", "frame", "Theta"])
+def test_what_was_written_opens_with_no_options(label):
+    mass = Mass({"A": 0.5, "B": 0.25, label: 0.25}, ["A", "B", "0-10", "Alpha", label])
+    for masses in {"x": mass, "y": mass, "Mean": mass}, {"1": {"x": mass}, "2": {"x": mass}}:
+        write_masses(masses, file := io.StringIO())
+        assert read_masses(io.StringIO(file.getvalue())) == masses
 
 
 def test_an_unknown_suffix_is_refused(tmp_path):

@@ -46,7 +46,7 @@ def drawn(seed, size, decades):
     [
         ("average", {"weights": TENTHS}),
         ("murphy", {"weights": TENTHS}),
-        ("evidential_reasoning", {"weights": TENTHS}),
+        ("evidential_reasoning", {"weights": [x * 10 / 8 for x in TENTHS]}),
         ("evidential_reasoning", {"reliabilities": TENTHS}),
         ("evidential_reasoning", {"weights": [3, 1, 2], "reliabilities": TENTHS}),
     ],
@@ -60,7 +60,7 @@ def test_options_agree_with_the_oracle(name, options, size, number):
 @pytest.mark.parametrize("name", ["average", "murphy", "evidential_reasoning"])
 def test_arrays_of_weights_make_a_batch(name):
     rule, sources = get_rule(name), [build(mass, range(3)) for mass in drawn(0, 3, 0)]
-    weights = np.array([[0.5, 0, 1], [0.25, 1, 0.5], [0.25, 0, 0]])
+    weights = np.array([[0.5, 0, 0.5], [0.25, 1, 0.5], [0.25, 0, 0]])
     expected = Mass.stack([rule(*sources, weights=column) for column in weights.T])
     assert_mass(rule(*sources, weights=weights), expected)
 
@@ -96,8 +96,8 @@ def test_a_source_that_says_zero_vetoes_until_it_is_discounted():
     assert discounted["a"] == pytest.approx(0.986855, abs=5e-7)
 
 
-def test_evidential_reasoning_with_tiny_weights_is_the_average():
-    result = evidential_reasoning(A, B, weights=iter([1e-200, 3e-200]))
+def test_evidential_reasoning_with_tiny_reliabilities_is_the_average():
+    result = evidential_reasoning(A, B, reliabilities=iter([1e-200, 3e-200]))
     assert_mass(result, average(A, B, weights=[1, 3]))
 
 
@@ -118,9 +118,9 @@ def test_evidential_reasoning_meets_total_conflict_as_dempster_does():
         (average, {"weights": [1, -1]}, MassError, "at least 0"),
         (average, {"weights": [1, np.nan]}, MassError, "finite"),
         (average, {"weights": [np.ones(2), np.ones(3)]}, MassError, "broadcast"),
-        (evidential_reasoning, {"weights": [2, 1]}, MassError, "weights without reliabilities"),
+        (evidential_reasoning, {"weights": [2, 1]}, MassError, "must sum to 1"),
         (evidential_reasoning, {"reliabilities": [2, 1]}, MassError, "from 0 to 1"),
-        (evidential_reasoning, {"weights": 0}, DomainError, "every source has weight 0"),
+        (evidential_reasoning, {"reliabilities": 0}, DomainError, "every source has weight 0"),
         (evidential_reasoning, {"weights": [1, 0], "reliabilities": 1}, DomainError, "source 1"),
     ],
 )
