@@ -87,7 +87,7 @@ def _items(text: str) -> list[str]:
 
 def reading_notes(evidence: Evidence) -> list[str]:
     """Say how the table was read: its labels, its Ω and what was left out."""
-    notes = [f"Labels: {listed(evidence.frame, str)}"]
+    notes = [f"Labels: {listed(evidence.frame, lambda x: repr(x) if ',' in str(x) else str(x))}"]
     notes[0] += f". Read as Ω: {listed(evidence.ignorance) or 'nothing'}"
     if evidence.unused_columns:
         notes.append(f"Columns not used: {listed(evidence.unused_columns)}")

@@ -142,7 +142,7 @@ class Probabilities(Tabular):
         return self._displayed(whole=True)
 
     def to_pandas(self, index: Any = None) -> Any:
-        """A Series by label or, for a batch, a DataFrame with a column for each. `index` names rows."""
+        """A Series by label or, for a batch, a DataFrame with a column for each, on `index`."""
         return display.probabilities_to_pandas(self._rows(), self._frame, index)
 
     def _displayed(self, whole: bool) -> Table:

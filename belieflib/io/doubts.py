@@ -53,7 +53,7 @@ def slips(labels: Iterable[str], frame: Collection[str], options: ReadOptions) -
             request = "--letters" if options.command_line else "letters=True"
             yield label, f"looks like the set {{{', '.join(label)}}}. Split letters with {request}"
         elif len(parts := set(_JOINER.split(label))) > 1 and parts <= known:
-            yield label, f"looks like the set {{{', '.join(_JOINER.split(label))}}}. Write it so"
+            yield label, _joins(_JOINER.split(label))
         elif joined := _joined_by_a_word(label, known):
             yield label, _joins(joined)
         elif (no := _NEGATION.fullmatch(label)) and len(known) > 2 and (no[1] or no[2]) in known:

@@ -14,6 +14,8 @@ from belieflib.io.options import ReadOptions
 from belieflib.io.sets import Members, Quoted, is_surely_split, members, tidy, unwrapped
 from belieflib.kernels import limits
 
+OTHER_LABELS = object()  # in the frame of a pooled table, it stands for those of the other tables
+
 Questions = Iterator[tuple[int, str]]  # the position of a text, and what to ask about it
 
 
@@ -78,7 +80,7 @@ def read_sets(
         for ask in _split_questions, _label_questions, _ignorance_questions:
             for i, why in ask(texts, sets, options, context):
                 raise error(i, why)
-        frame = Frame(list(first_use))
+        frame = Frame([*first_use, *[OTHER_LABELS] * options.is_pooled])
         positions = {label: i for i, label in enumerate(first_use)}
     for label, i in first_use.items():
         if label not in positions:
@@ -103,6 +105,8 @@ def _unsplit_labels(texts: Sequence[str], options: ReadOptions) -> set[str]:
     for text in texts:
         if doubts.is_interval(text) and text[0] + text[-1] in ("(]", "[)"):
             found.add(text)
+        elif re.fullmatch(r"[^][(){}|∪,;]{2,} \([^][(){}|∪]*\)", text) and unwrapped(text) == text:
+            found.add(text)  # a remark in brackets, as in "Cancer (lung, stage 2)"
         elif re.fullmatch(r"[^][(){}|∪,;]*\S[/+]\S.*|.* / .*", text) and not is_surely_split(text):
             parts = members(text)
             if parts is not ... and all(uses[part] == 1 for part in parts):
@@ -158,7 +162,7 @@ def _split_questions(
     for i, labels in loose.items():
         if not all(label in sure for label in labels):
             split = options.spell_frame(list(labels_in(sets)))
-            whole = [(unwrapped(texts[j]),) if j == i else s for j, s in enumerate(sets)]
+            whole = [(unwrapped(texts[j]),) if j in loose else s for j, s in enumerate(sets)]
             why = f"may be one label or {len(labels)}. Say {split} if it is a set of them, "
             yield i, f"{why}or {options.spell_frame(list(labels_in(whole)))} if it is one"
 
@@ -212,6 +216,8 @@ def _placed_like_ignorance(
         return ()
     rest = {text: s for text, s in zip(texts, sets, strict=True) if s is not ... and s != last}
     others, largest = labels_in(list(rest.values())), max(map(len, rest.values()), default=0)
+    if words.gist(last[0]) in words.PLAIN_LABELS:
+        return ()
     if last[0] in others or len(others) <= max(largest, 1):  # Ω would be a set already given
         return ()
     is_alone_unbraced = all("{" in text for text in rest) and "{" not in texts[context.last]

@@ -8,8 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from belieflib.io import long, wide, words
-from belieflib.io.cells import categories, sums_to_one
-from belieflib.io.columns import is_numeric, row_totals, sure_sets, titled
+from belieflib.io.cells import sums_to_one
+from belieflib.io.columns import has_fractions, is_numeric, row_totals, sure_sets, titled
 from belieflib.io.evidence import Evidence
 from belieflib.io.flat import GROUP
 from belieflib.io.options import ReadOptions
@@ -52,14 +52,25 @@ def _without_ignored_rows(sheet: Sheet, names: Sequence[str]) -> tuple[Sheet, li
 
 
 def _has_written_groups(sheet: Sheet) -> bool:
-    if sheet.header != [GROUP, "source", "set", "mass"]:
-        return False
-    return long.is_written_so(sheet, long.Columns(1, 2, 3), categories(sheet.columns[2])[0])
+    has_titles = sheet.header == [GROUP, "source", "set", "mass"]
+    return has_titles and long.is_written_so(sheet, long.Columns(1, 2, 3))
+
+
+def _check_for_intervals(sheet: Sheet, free: Sequence[int]) -> None:
+    kinds = words.LOW_TITLES, words.HIGH_TITLES, words.MASS_TITLES
+    low, high, mass = (titled(sheet, titles, free) for titles in kinds)
+    if low is None or high is None or mass is None or not has_fractions(sheet, mass):
+        return
+    if (sheet.numbers(low) <= sheet.numbers(high)).all():
+        why = "these rows look like intervals, and a table's sets are made of labels"
+        raise sheet.error(f"{why}. Cut the line into disjoint labels", HEADER)
 
 
 def _layout(sheet: Sheet, roles: Roles, options: ReadOptions) -> str:
     free = [i for i in roles.free if keyword(sheet.header[i]) != words.RELIABILITY] or roles.free
     sets, masses = (titled(sheet, t, free) for t in (words.SET_TITLES, words.MASS_TITLES))
+    if sets is None and options.set is None:
+        _check_for_intervals(sheet, free)
     if None not in (sets, masses) or (options.set, options.mass) != (None, None):
         return "long"
     has_set_titles = any(sure_sets([sheet.header[i] for i in free[1:]], options))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Sequence
 from itertools import permutations
 from typing import NamedTuple
@@ -11,7 +12,7 @@ import numpy as np
 from belieflib.core.errors import FileFormatError
 from belieflib.core.frame import Frame
 from belieflib.core.text import listed
-from belieflib.io import words
+from belieflib.io import summaries, words
 from belieflib.io.cells import ROUNDING, Floats, Indices, categories, first_repeat, sums_to_one
 from belieflib.io.columns import has_fractions, sure_sets, titled
 from belieflib.io.evidence import Entries, Evidence
@@ -19,9 +20,9 @@ from belieflib.io.labels import Context, read_sets
 from belieflib.io.options import ReadOptions
 from belieflib.io.sheet import HEADER, Sheet
 from belieflib.io.sources import Roles, Sources, check_masses, check_sums, filled_categories, groups
-from belieflib.io.summaries import check_summaries, is_summary_name
 from belieflib.io.words import keyword
 
+_MOST_COMPARED = 2**22  # sources times sets, in a table that is searched for summaries
 _MOST_COLUMNS = 8  # searched in pairs for a table of supports
 
 
@@ -44,18 +45,20 @@ def read_long(sheet: Sheet, roles: Roles, options: ReadOptions) -> Evidence:
     check_masses(sheet, [columns.mass], options)
     sources, values = _sources(sheet, roles, columns), sheet.numbers(columns.mass)
     totals = np.bincount(sources.source_of, values).astype(float)
-    if not sums_to_one(totals).all():
-        if options.layout is None or options.sums == "strict":
-            check_for_supports(sheet, roles, [columns, *[_swapped(columns)] * is_guess], options)
-        if is_guess:
-            raise _which_is_which(sheet, columns, options)
+    is_as_written = is_written_so(sheet, columns)
+    if not is_as_written:
+        summaries.check_names(sheet, sources, options)
+    is_whole = sums_to_one(totals).all()
+    has_symptoms = titled(sheet, words.SYMPTOM_TITLES, roles.free) is not None
+    if (has_symptoms or not is_whole) and options.layout is None:
+        check_for_supports(sheet, roles, [columns, *[_swapped(columns)] * is_guess], options)
+    if is_guess and not is_whole:
+        raise _which_is_which(sheet, columns, options)
     texts, text_of = filled_categories(sheet, columns.set, "a set; the empty set is written {}")
     last_rows = np.zeros_like(sources.first_rows)
     np.maximum.at(last_rows, sources.source_of, np.arange(len(sheet)))
-    is_as_written = is_written_so(sheet, columns, texts)
     if not is_as_written:
         _check_totals(sheet, columns, last_rows, totals, options)
-        check_summaries(sheet, sources, (), options)
 
     endings, last = text_of[last_rows], values[last_rows]
     are_simple = len(sheet) <= 2 * len(endings) and last.min() < last.max() >= 0.1
@@ -66,12 +69,20 @@ def read_long(sheet: Sheet, roles: Roles, options: ReadOptions) -> Evidence:
     if repeat := first_repeat(sources.source_of * len(masks) + mask_of[text_of]):
         name = sources.names[sources.source_of[repeat[1]]]
         why = f"is given twice for {name!r}, first in {sheet.place(repeat[0])}"
+        if text_masks[text_of[repeat[1]]] == frame.full_mask and options.frame is None:
+            why += f". If there are more labels, list them with {options.spell('frame')}"
         if roles.by is None and sources.metadata:
             why += f". If the rows belong to different cases, group them with {options.spell('by')}"
         raise sheet.cell_error(repeat[1], columns.set, why)
     if columns.source is not None:
         _check_case(sheet, columns.source, sources.first_rows[~sums_to_one(totals)])
-    check_sums(sheet, totals, sources, options, str)
+    if not is_as_written and len(masks) * len(totals) <= _MOST_COMPARED:
+        table = np.zeros((len(masks), len(totals)))
+        table[mask_of[text_of], sources.source_of] = values
+        summaries.check_numbers(sheet, sources, dict(zip(masks, table, strict=True)), options)
+    check_sums(
+        sheet, totals, sources, options, lambda: _offer_supports(sheet, roles, columns, options)
+    )
     entries = Entries(masks, sources.source_of, mask_of[text_of], values)
     entries = entries.completed(totals, options.sums, frame.full_mask)
     wholes = [text for text, m in zip(texts, text_masks, strict=True) if m == frame.full_mask]
@@ -85,11 +96,12 @@ def read_supports(sheet: Sheet, roles: Roles, options: ReadOptions) -> Evidence:
         raise sheet.error("supports cannot be normalised. Write each as 0.4 or 40%")
     check_masses(sheet, [columns.mass], options)
     if is_guess:
-        fitting = [x for x in (columns, _swapped(columns)) if _repeats_supports(sheet, roles, x)]
+        fitting = [x for x in (columns, _swapped(columns)) if _has_supports(sheet, roles, x)]
         if len(fitting) != 1:
             raise _which_is_which(sheet, columns, options)
         columns = fitting[0]
     sources = _sources(sheet, roles, columns)
+    summaries.check_names(sheet, sources, options)
     if columns.source is not None:
         _check_case(sheet, columns.source, sources.first_rows)
     values = sheet.numbers(columns.mass)
@@ -111,9 +123,10 @@ def read_supports(sheet: Sheet, roles: Roles, options: ReadOptions) -> Evidence:
     return sources.evidence(sheet, frame, entries, wholes, options)
 
 
-def is_written_so(sheet: Sheet, columns: Columns, texts: Sequence[str]) -> bool:
+def is_written_so(sheet: Sheet, columns: Columns) -> bool:
     """Tell whether a table has the titles and the braces that `write_masses` gives it."""
     has_titles = (sheet.header[columns.set], sheet.header[columns.mass]) == ("set", "mass")
+    texts = categories(sheet.columns[columns.set])[0] if has_titles else []
     return has_titles and all(x in ("Ω", "∅") or x[:1] + x[-1:] == "{}" for x in texts)
 
 
@@ -139,13 +152,15 @@ def check_for_supports(
 ) -> None:
     """Ask about a table whose sources each repeat one number, as a table of symptoms does."""
     for columns in readings:
-        if _repeats_supports(sheet, roles, columns):
+        if _has_supports(sheet, roles, columns, must_repeat=True):
             assert columns.source is not None
             source, member = sheet.header[columns.source], sheet.header[columns.set]
             rest = "rest" if options.sums == "strict" else options.sums
             other = columns.as_options(sheet, "long", options, sums=rest) + " if each row is a"
             other += " focal set with that mass"
-            if may_be_wide:
+            if _swapped(columns) in readings and _has_supports(sheet, roles, _swapped(columns)):
+                other += f". If it is each {member!r} that is evidence, swap the two titles"
+            elif may_be_wide:
                 other += f", or {options.spell('layout', 'wide')} if each row is a source"
             raise sheet.error(
                 f"the rows of each {source!r} repeat one number. Say "
@@ -154,14 +169,23 @@ def check_for_supports(
             )
 
 
-def _repeats_supports(sheet: Sheet, roles: Roles, columns: Columns) -> bool:
-    """Tell whether each source has one number, and some give it to several different members."""
+def _offer_supports(sheet: Sheet, roles: Roles, columns: Columns, options: ReadOptions) -> str:
+    if not _has_supports(sheet, roles, columns, must_repeat=True):
+        return ""
+    layout = options.spell("layout", "supports")
+    return f" If a source's rows are the members of one set, say {layout}."
+
+
+def _has_supports(sheet: Sheet, roles: Roles, columns: Columns, must_repeat: bool = False) -> bool:
+    """Tell whether each source has one number and no member twice, and if any has several rows."""
     if columns.source is None or not sheet.columns[columns.source].all():
         return False
     sources, values = _sources(sheet, roles, columns), sheet.numbers(columns.mass)
     first = values[sources.first_rows][sources.source_of]
     is_same = (values == first) | (sheet.columns[columns.mass] == "")
-    if len(sources.names) == len(sheet) or not (is_same & (values <= 1)).all():
+    if must_repeat and (len(sources.names) == len(sheet) or not values.any()):
+        return False
+    if not (is_same & (values <= 1)).all():
         return False
     members, member_of = categories(sheet.columns[columns.set])
     return first_repeat(sources.source_of * len(members) + member_of) is None
@@ -264,7 +288,7 @@ def _check_totals(
     if options.frame is not None or sums_to_one(totals).all():
         return
     texts, values = sheet.columns[columns.set], sheet.numbers(columns.mass)
-    found = [text for text in categories(texts)[0] if is_summary_name(text)]
+    found = [text for text in categories(texts)[0] if summaries.is_summary_name(text)]
     last = str(texts[last_rows[0]])
     are_sums = np.allclose(2 * values[last_rows], totals, rtol=ROUNDING, atol=0)
     if are_sums and len(sheet) > 2 * len(totals) and (texts[last_rows] == last).all():
@@ -276,10 +300,11 @@ def _check_totals(
 
 
 def _check_case(sheet: Sheet, column: int, rows: Indices) -> None:
-    """Refuse names in these rows that differ only in case: they are one source, cut in two."""
+    """Refuse names in these rows that barely differ: they are one source, cut in two."""
     names, codes = categories(sheet.columns[column][rows])
     seen: dict[str, str] = {}
     for code, name in enumerate(names):
-        if (other := seen.setdefault(name.casefold(), name)) != name:
-            why = f"differs from {other!r} only in case. Spell them alike"
+        key = " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".,;:")
+        if (other := seen.setdefault(key, name)) != name:
+            why = f"differs from {other!r} only in case, spacing or punctuation. Spell them alike"
             raise sheet.cell_error(rows[np.argmax(codes == code)], column, why)

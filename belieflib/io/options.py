@@ -35,6 +35,7 @@ class ReadOptions:
     sheet: str | None = None
     encoding: str | None = None
     command_line: bool = False
+    is_pooled: bool = False  # other tables may bring more labels
 
     def __post_init__(self) -> None:
         for name, choices in ("layout", LAYOUTS), ("sums", SUMS), ("hidden", HIDDEN):

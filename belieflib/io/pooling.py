@@ -14,20 +14,16 @@ from belieflib.core.text import listed
 from belieflib.io.cells import Floats, categories
 from belieflib.io.doubts import disguised_sets, slips
 from belieflib.io.evidence import Entries, Evidence
+from belieflib.io.labels import OTHER_LABELS
 from belieflib.io.options import ReadOptions
 
 
 def pool(readers: Sequence[Callable[[ReadOptions], Evidence]], options: ReadOptions) -> Evidence:
     """Read the tables on one frame, which has the labels of them all."""
-    tables = [read(options) for read in readers]
+    tables = [read(replace(options, is_pooled=len(readers) > 1)) for read in readers]
     if len(tables) == 1:
         return tables[0]
     frame = _shared_frame(tables, options)
-    # A second reading makes each table's Ω the whole of that frame.
-    tables = [
-        table if table.frame.labels == frame.labels else read(replace(options, frame=frame))
-        for table, read in zip(tables, readers, strict=True)
-    ]
     for column in "by", "weight":
         having = [table.file for table in tables if getattr(table, column) is not None]
         if 0 < len(having) < len(tables):
@@ -41,7 +37,7 @@ def pool(readers: Sequence[Callable[[ReadOptions], Evidence]], options: ReadOpti
         file=", ".join(table.file for table in tables),
         by=tables[0].by,
         frame=frame,
-        entries=_joined_entries(tables),
+        entries=_joined_entries(tables, frame),
         names=_distinct_names(tables),
         groups=groups,
         group_of=np.concatenate(group_of),
@@ -55,30 +51,37 @@ def pool(readers: Sequence[Callable[[ReadOptions], Evidence]], options: ReadOpti
 
 
 def _shared_frame(tables: Sequence[Evidence], options: ReadOptions) -> Frame:
-    uses = Counter(label for table in tables for label in table.frame)
+    own = [[label for label in table.frame if label is not OTHER_LABELS] for table in tables]
+    uses = Counter(label for labels in own for label in labels)
     if options.frame is None and min(uses.values()) < len(tables):
         texts = list(map(str, uses))
         advice = f"list the labels with {options.spell_frame(texts)} if each is one of its own"
         for label, why in *slips(texts, texts, options), *disguised_sets(texts):
             raise FileFormatError(f"across the files, {label!r} {why}, or {advice}")
-        for table in tables:
-            if len(table.frame) > 1 and all(uses[label] == 1 for label in table.frame):
+        for table, labels in zip(tables, own, strict=True):
+            if len(labels) > 1 and all(uses[label] == 1 for label in labels):
                 why = "shares no label with the other files"
                 raise FileFormatError(f"{table.file} {why}. Spell the labels alike, or {advice}")
+            if len(table.frame) == len(labels) < len(uses):  # JSON, which states its frame
+                raise FileFormatError(f"{table.file} lacks some labels of the other files")
     return Frame(list(uses))
 
 
-def _joined_entries(tables: Sequence[Evidence]) -> Entries:
+def _joined_entries(tables: Sequence[Evidence], frame: Frame) -> Entries:
+    """Carry each table's sets to the shared frame, where its Ω becomes the whole of that."""
     parts = [table.entries for table in tables]
-    masks, codes = categories([mask for part in parts for mask in part.masks])
+    sets = (table.frame.from_mask(mask) for table in tables for mask in table.entries.masks)
+    masks, codes = categories([frame.mask(... if OTHER_LABELS in set(s) else set(s)) for s in sets])
     first_sets = np.cumsum([0, *(len(part.masks) for part in parts[:-1])])
     first_sources = np.cumsum([0, *(len(table.names) for table in tables[:-1])])
-    return Entries(
-        masks,
-        np.concatenate([p.source_of + n for p, n in zip(parts, first_sources, strict=True)]),
-        np.concatenate([codes[p.set_of + n] for p, n in zip(parts, first_sets, strict=True)]),
-        np.concatenate([part.values for part in parts]),
-    )
+    keys = [
+        (part.source_of + sources) * len(masks) + codes[part.set_of + sets]
+        for part, sources, sets in zip(parts, first_sources, first_sets, strict=True)
+    ]
+    # Ω and the set of all the labels are one set from here on.
+    distinct, key_of = np.unique(np.concatenate(keys), return_inverse=True)
+    values = np.bincount(key_of, np.concatenate([part.values for part in parts])).astype(float)
+    return Entries(masks, distinct // len(masks), distinct % len(masks), values)
 
 
 def _distinct_names(tables: Sequence[Evidence]) -> np.ndarray:

@@ -9,9 +9,10 @@ import numpy as np
 from belieflib.core.errors import FileFormatError
 from belieflib.core.frame import Frame
 from belieflib.core.text import listed
-from belieflib.io import words
+from belieflib.io import summaries, words
 from belieflib.io.cells import (
     DATE_ADVICE,
+    Floats,
     Indices,
     Texts,
     categories,
@@ -26,7 +27,6 @@ from belieflib.io.options import ReadOptions
 from belieflib.io.sets import names_a_set
 from belieflib.io.sheet import HEADER, Sheet
 from belieflib.io.sources import Roles, Sources, check_masses, check_sums, groups
-from belieflib.io.summaries import check_summaries
 from belieflib.io.words import keyword
 from belieflib.io.worksheet_view import hidden_question
 
@@ -68,7 +68,11 @@ def read_wide(sheet: Sheet, roles: Roles, options: ReadOptions) -> Evidence:
     metadata = [i for i in metadata if i != named_by]
     rows, totals = np.arange(len(sheet)), row_totals(sheet, chosen)
     sources = Sources(names, names_of_groups, group_of, rows, rows, roles.by, metadata)
-    check_summaries(sheet, sources, chosen, options)
+    columns = {mask: sheet.numbers(i) for mask, i in zip(masks, chosen, strict=True)}
+    summaries.check_names(sheet, sources, options)
+    summaries.check_numbers(sheet, sources, columns, options)
+    if options.layout is None and not sums_to_one(totals).all():
+        _check_for_supports(sheet, list(columns.values()), totals, options)
     _check_extra_column(sheet, chosen, options)
     check_sums(sheet, totals, sources, options, lambda: _explain(sheet, found, metadata, options))
     for row in np.flatnonzero(totals == 0).tolist():  # it would pass for total ignorance
@@ -78,7 +82,7 @@ def read_wide(sheet: Sheet, roles: Roles, options: ReadOptions) -> Evidence:
     if found.unsettled:
         raise _column_question(sheet, found, options)
 
-    entries = Entries.of_columns(masks, [sheet.numbers(i) for i in chosen])
+    entries = Entries.of_columns(masks, list(columns.values()))
     entries = entries.completed(totals, options.sums, frame.full_mask)
     wholes = [sheet.header[i] for i, m in zip(chosen, masks, strict=True) if m == frame.full_mask]
     return sources.evidence(sheet, frame, entries, wholes, options)
@@ -180,6 +184,21 @@ def _column_question(sheet: Sheet, found: SetColumns, options: ReadOptions) -> F
         choices.append(f"{options.spell('ignorance', title)} if it is Ω")
     choices.append(f"{options.spell('ignore', title)} if it holds no masses")
     return sheet.cell_error(HEADER, column, f"{why}. Say {', or '.join(choices)}")
+
+
+def _check_for_supports(
+    sheet: Sheet, columns: list[Floats], totals: Floats, options: ReadOptions
+) -> None:
+    """Ask about rows that each repeat one number under several labels, as symptoms do."""
+    largest = np.max(columns, axis=0)
+    is_even = all(((values == 0) | (values == largest)).all() for values in columns)
+    if is_even and (totals > largest).any() and (largest < 1).all() and not np.all(columns):
+        layout = options.spell("layout", "columns" if sheet.transposed else "wide")
+        raise sheet.error(
+            "each source repeats one number. If it supports those labels together, as one set, "
+            f"write a row for each source and label, and say {options.spell('layout', 'supports')}"
+            f". If each is the mass of one label, say {layout}"
+        )
 
 
 def _check_extra_column(sheet: Sheet, chosen: Sequence[int], options: ReadOptions) -> None:

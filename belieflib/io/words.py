@@ -45,14 +45,20 @@ METADATA_TITLES = {*SOURCE_TITLES, *NOTE_TITLES, RELIABILITY, WEIGHT, "", "#", "
 METADATA_TITLES |= {*_listed("id index name date time group case sample total sum σ")}
 
 # These count only once a table is known to be long.
-SYMPTOM_TITLES = _listed("symptom symptoms finding sign observation")
-DISEASE_TITLES = _listed("disease diseases diagnosis fault cause class label")
+SYMPTOM_TITLES = _listed(
+    "symptom symptoms finding sign observation symptôme síntoma sintoma gejala симптом 症状"
+)
+DISEASE_TITLES = _listed(
+    "disease diseases diagnosis fault cause class label krankheit maladie enfermedad doença "
+    "penyakit болезнь 疾病"
+)
 SUPPORT_TITLES = _listed("weight support belief bel")
 
 # Titles of numbers that are not the masses of a label.
 MEASURE_TITLES = _listed(
     "plausibility plausibilities pl plausibilité plausibilität plausibilidad mass masses betp"
 )
+LOW_TITLES, HIGH_TITLES = _listed("low lower lo min from"), _listed("high upper hi max to")
 RELIABILITY_STEMS = _listed(
     "reliab trust credib discount zuverläss verlässlich fiabil confiab affidab betrouwb "
     "keandalan надежн 可靠 可信 信頼"
@@ -93,6 +99,8 @@ IGNORANCE_STEMS = _listed(
     "ketidakpasti bilinm belirsiz неизвест неопредел незнани невідом невизнач άγνωστ αβεβαι "
     "不确定 不確 未知 不明 不知道 无知 불확실 모름 مجهول نامعلوم अज्ञात"
 )
+# Labels that often come last and unlike the others, as in F1, F2, normal.
+PLAIN_LABELS = _listed("normal healthy ok none other others nofault nominal control background")
 EMPTY_WORDS = _listed("empty emptyset varnothing nullset conflict φ 空集")
 
 

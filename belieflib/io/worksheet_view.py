@@ -10,7 +10,9 @@ from belieflib.core.errors import FileFormatError
 from belieflib.io.cells import number
 from belieflib.io.options import ReadOptions
 
-_TAG = re.compile(rb'<(?:\w+:)?(row|col|mergeCell) ([^>]*(?:hidden="(?:1|true)"|ref=)[^>]*)>')
+_TAG = re.compile(
+    rb'<(?:\w+:)?(row|col|mergeCell) ([^>]*(?:hidden="(?:1|true)"|\bht="0"|ref=)[^>]*)>'
+)
 _MAX_COLUMNS = 2**14  # Excel's own limit
 
 

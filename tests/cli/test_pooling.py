@@ -30,6 +30,11 @@ def test_each_files_ignorance_covers_the_labels_of_all(files):
     assert {row["decision"][0] for row in records("compare", *paths, "--rule", "yager")} >= {"A"}
 
 
+def test_a_file_may_name_one_label_or_all(files):
+    paths = files("source,set,mass\na,A,.6\na,Ω,.4", "source,B,A|B,Ω\nb,.7,.1,.2")
+    assert_has(*fused(*paths), {"B": 0.482759, "K": 0.42})
+
+
 def test_groups_reliabilities_and_names_span_the_files(files):
     paths = files(
         "day,source,A,B,reliability\n1,x,1,0,.5\n2,x,0,1,.5", "day,source,B,A\n2,y,.5,.5\n3,z,1,0"

@@ -144,7 +144,7 @@ def test_its_place_gives_ignorance_away_in_any_language(table):
         ("A,B,(A|B)&C", "overlap"),
         ('flu,"cold, asthma",rash', "may be one label or 2"),
         ("HIV,HIV/AIDS,flu", "may be one label or 2"),
-        ("low,high,mass", "a kind of number"),
+        ("rot,rust,mass", "a kind of number"),
     ],
 )
 def test_a_title_that_may_be_no_label(titles, message):
@@ -161,6 +161,8 @@ def test_a_title_that_may_be_no_label(titles, message):
             "猫,狗,鸟",
             "A+,B+,O-",
             "flu,cold,COVID-19",
+            "F1,F2,Normal",
+            '"Cancer (lung, stage 2)",flu,cold',
             "I,II,IV",
             "A,AA,AAA",
             "Type (I),Type (II),Type (III)",
@@ -224,12 +226,12 @@ def test_a_header_of_numbers_in_any_language():
 
 
 def test_symptoms_in_any_language_and_order():
-    table = "penyakit,gejala,nilai\nrot,layu,.4\nblight,layu,.4\nblight,bintik,.3\nrust,bintik,.3"
-    answer = "--layout supports --source gejala --set penyakit --mass nilai"
+    table = "tauti,oire,paino\nrot,kuume,.4\nblight,kuume,.4\nblight,yskä,.3\nrust,yskä,.3"
+    answer = "--layout supports --source oire --set tauti --mass paino"
     assert answer in refusal("fuse", "-", "--sums", "rest", text=table)
     assert_has(*fused("-", *answer.split(), text=table), WILTING)
     assert_has(*fused("-", "--layout", "supports", text=table), WILTING)
-    uneven = table.replace("rust,bintik,.3", "rust,bintik,.2")
+    uneven = table.replace("rust,yskä,.3", "rust,yskä,.2")
     assert "tell the sources from the sets" in refusal("fuse", "-", "--sums", "rest", text=uneven)
     assert "differs from this source's support" in refusal(
         "fuse", "-", *answer.split(), text=uneven
@@ -251,3 +253,27 @@ def test_the_reading_is_shown(command, format_):
     shown = done.stdout if format_ == "table" else done.stderr
     for part in "2 sources", "Labels: A, B", "Ω: 'rest'", "not used: 'age'", "the sources 'z'":
         assert part in shown
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ("source,A,B,Ω\na,.6,.1,.3\nb,.2,.4,.4\nm12,.568,.27,.162", "Dempster's combination"),
+        ("source,yes,no\na,.6,.4\nb,.8,.2\nAverage of experts,.7,.3", "named as a summary"),
+        ("source,set,mass\na,A,.6\na,B,.4\nb,C,1\nc,A,.3\nc,B,.2\nc,C,.5", "sum or mean"),
+        ("symptom,disease,weight\nfever,flu,.5\nfever,cold,.5", "--layout supports"),
+        ("symptom,flu,cold,pox\nfever,.4,.4,\nrash,,,.8", "--layout supports"),
+        ("tauti,oire,paino\nflu,fever,.6\nflu,ache,.6\npox,rash,.8", "swap the two titles"),
+        ("expert,lower,upper,mass\na,1,5,.6\na,2,8,.4", "look like intervals"),
+        ('source,"Paris, TX","Paris, FR",Ω\na,.2,.6,.2', """'"Paris, TX","Paris, FR"' if"""),
+    ],
+)
+def test_more_tables_with_two_readings(table, message):
+    assert message in refusal("fuse", "-", text=table)
+
+
+def test_supports_are_never_read_backwards_or_cut_in_two():
+    table = "tauti,oire,paino\nflu,fever,.6\nflu,ache,.6\npox,rash,.8"
+    assert "tell the sources" in refusal("fuse", "-", "--layout", "supports", text=table)
+    table = "symptom,disease,weight\nfever.,flu,.6\nfever,cold,.6"
+    assert "Spell them alike" in refusal("fuse", "-", "--layout", "supports", text=table)

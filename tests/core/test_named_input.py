@@ -126,7 +126,7 @@ def test_a_list_of_tables_is_matched_on_both_axes():
 
 def test_sets_are_read_by_name():
     m = Mass({"dog": 0.75, ...: 0.25}, PETS)
-    for values in m.to_pandas(), pd.Series([0.75, 0.25], ["dog", frozenset(PETS)]):
+    for values in m.to_pandas().drop("{cat}"), pd.Series([0.75, 0.25], ["dog", frozenset(PETS)]):
         assert Mass.from_arrays([..., "dog"], values, PETS) == m
     with pytest.raises(FrameError, match="'m1'"):
         Mass.from_arrays([..., "dog"], pd.Series({"m1": 0.75, "m2": 0.25}), PETS)
