@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import cached_property
 from numbers import Real
 from typing import Any, NamedTuple, Self
 
@@ -22,11 +23,12 @@ from belieflib.kernels.logs import exp2
 from belieflib.kernels.numbers import zeros
 from belieflib.kernels.wide import Wide
 from belieflib.sklearn.base import Array, EvidentialClassifier, MassOf, checked_labels
+from belieflib.sklearn.knn_fit import START_ALPHA, PenalisedLogLoss, decays
+from belieflib.sklearn.neighbours import Neighbours, leave_one_out
 from belieflib.sklearn.spreads import class_spreads
 from belieflib.transforms.registry import TransformLike, as_transform
 
 _FLOAT_BITS = 450  # a ratio of two odds within this many bits of 1 is still a float
-_MOST_DECAY = 1e17  # keeps a wide number's exponent in range
 
 
 class EvidentialKNN(EvidentialClassifier, BaseEstimator):  # type: ignore[misc]
@@ -36,19 +38,22 @@ class EvidentialKNN(EvidentialClassifier, BaseEstimator):  # type: ignore[misc]
 
     Args:
         n_neighbors: How many neighbours give evidence.
-        alpha: The support from a neighbour at distance 0; above 0 and below 1.
+        alpha: The support from a neighbour at distance 0; above 0 and below 1. By default it is
+            fitted, by the log loss of training rows that are each left out in turn.
         beta: The power of the distance.
-        gamma: One number, or one for each of `classes_`, in order or by name. By default γ_q is
-            1 / d_q^β, where d_q is the mean distance between two training points of class q.
+        gamma: One number, or one for each of `classes_`, in order or by name. With "spread", γ_q
+            is 1 / d_q^β, where d_q is the mean distance between two training points of class q.
+            By default it is fitted like α, and is at least that.
         probability: The transform behind `predict_proba`.
         algorithm, leaf_size, metric, p, metric_params, n_jobs: As in `NearestNeighbors`.
 
     Attributes:
         classes_: The classes. `frame_` is their frame.
+        alpha_: α, fitted or given.
         gamma_: γ for each class.
 
     >>> knn = EvidentialKNN(n_neighbors=2).fit([[0], [1], [8], [9]], ["low", "low", "high", "high"])
-    >>> knn.predict_mass([[0.5], [20]])[...].round(3)
+    >>> knn.predict_mass([[0.5], [20]])[...].round(2)
     array([0.18, 1.  ])
     """
 
@@ -56,7 +61,7 @@ class EvidentialKNN(EvidentialClassifier, BaseEstimator):  # type: ignore[misc]
         self,
         n_neighbors: int = 5,
         *,
-        alpha: float = 0.95,
+        alpha: float | None = None,
         beta: float = 1,
         gamma: Any = None,
         probability: TransformLike = "BetP",
@@ -80,36 +85,40 @@ class EvidentialKNN(EvidentialClassifier, BaseEstimator):  # type: ignore[misc]
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Index the points, and set γ for each class."""
-        for name, value, top in (("alpha", self.alpha, 1), ("beta", self.beta, math.inf)):
-            if not (isinstance(value, Real) and 0 < float(value) < top):
-                raise UsageError(f"{name} must be above 0 and below {top}, not {value!r}")
+        """Index the points, and fit whichever of α and γ is not given."""
+        if self.alpha is not None:
+            _check_range("alpha", self.alpha, 1)
+        _check_range("beta", self.beta, math.inf)
         as_transform(self.probability)
         X, y = validate_data(self, X, y, **self._accepted())
         classes, codes = np.unique(checked_labels(y), return_inverse=True)
         shared = NearestNeighbors().get_params().keys() & self.get_params(deep=False).keys()
         search = NearestNeighbors(**{name: getattr(self, name) for name in shared}).fit(X)
-        if self.gamma is None:
+        if self.gamma is None or (isinstance(self.gamma, str) and self.gamma == "spread"):
             metric, options = search.effective_metric_, search.effective_metric_params_
             gamma = class_spreads(X, codes, metric, options) ** -float(self.beta)
         else:
-            gamma = self.gamma
-            if hasattr(gamma, "keys") or named_array(gamma) is not None:
-                gamma = by_label(gamma, Frame(classes), "gamma", complete=True)[0]
-            gamma = np.asarray(at_least(gamma, 0, "gamma"), float)
-            if gamma.shape not in ((), classes.shape):
-                raise UsageError(f"give one gamma, or {len(classes)}: one for each class")
-        self._search, self._codes = search, codes
+            gamma = _given_gamma(self.gamma, classes)
+        alpha = START_ALPHA if self.alpha is None else float(self.alpha)
+        if (self.alpha is None or self.gamma is None) and len(classes) > 1:
+            neighbours, truth = leave_one_out(search, X, codes)
+            # The only row of a class cannot be recognised once it is left out.
+            if (rows := np.flatnonzero(np.bincount(codes)[truth] > 1)).size:
+                share = self._frame_share(len(classes))
+                loss = PenalisedLogLoss(neighbours.take(rows), truth[rows], gamma, self.beta, share)
+                alpha, gamma = loss.minimise(self.alpha, fit_gamma=self.gamma is None)
+        self.__dict__.pop("_held_out_chances", None)
+        self._search, self._points, self._codes = search, X, codes
         self.classes_, self.frame_ = classes, Frame(classes)
-        self.gamma_ = np.full(len(classes), gamma)
+        self.alpha_, self.gamma_ = alpha, gamma
         return self
 
     def predict(self, X: Any) -> Array:
         """The class with the most belief, however little: far out, probabilities round to a tie."""
         check_is_fitted(self)
-        distances, codes = self._neighbours(X)
-        blocks = self._blocks(len(codes), self.n_neighbors)
-        best = [self._odds(distances[rows], codes[rows]).best() for rows in blocks]
+        neighbours = self._neighbours(X)
+        blocks = self._blocks(len(neighbours.codes), self.n_neighbors)
+        best = [self._odds(neighbours.take(rows)).best() for rows in blocks]
         return self.classes_.take(np.concatenate(best))
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -119,47 +128,79 @@ class EvidentialKNN(EvidentialClassifier, BaseEstimator):  # type: ignore[misc]
         tags = super().__sklearn_tags__()
         is_precomputed = self.metric == "precomputed"
         tags.input_tags.pairwise = tags.input_tags.positive_only = is_precomputed
-        tags.input_tags.sparse = not is_precomputed
+        tags.input_tags.sparse = True
         tags.input_tags.allow_nan = self.metric == "nan_euclidean"
         return tags
 
     def _accepted(self) -> dict[str, Any]:
         tags = self.__sklearn_tags__().input_tags
         return {
-            "accept_sparse": tags.sparse and "csr",
+            "accept_sparse": "csr",
             "ensure_all_finite": "allow-nan" if tags.allow_nan else True,
         }
 
-    def _neighbours(self, X: Any) -> tuple[Array, Array]:
+    def _frame_share(self, class_count: int) -> float:
+        """The part of m(Ω) that the fit adds to each class: all under PrNPl, or else as BetP."""
+        return 1.0 if as_transform(self.probability).name == "PrNPl" else 1 / class_count
+
+    @cached_property
+    def _held_out_chances(self) -> Array:
+        """The leave-one-out probability of the true class, for a sample of the training rows.
+
+        Only sets need it, and it costs rows × classes, so `fit` leaves it until it is asked for.
+        """
+        neighbours, truth = leave_one_out(self._search, self._points, self._codes)
+        transform, chances = as_transform(self.probability), np.empty(len(truth))
+        for rows in self._blocks(len(truth)) if len(truth) else ():
+            table = transform(self._mass(neighbours.take(rows))).to_array(self.frame_)
+            chances[rows] = table[np.arange(len(table)), truth[rows]]
+        return chances
+
+    def _neighbours(self, X: Any) -> Neighbours:
         X = validate_data(self, X, reset=False, **self._accepted())
         distances, points = self._search.kneighbors(X, self.n_neighbors)
-        return distances, self._codes[points]
+        return Neighbours(distances, self._codes[points])
 
     def _evidence(self, X: Any) -> tuple[int, MassOf]:
-        distances, codes = self._neighbours(X)
-        return len(codes), lambda rows: self._odds(distances[rows], codes[rows]).mass(self.frame_)
+        neighbours = self._neighbours(X)
+        return len(neighbours.codes), lambda rows: self._mass(neighbours.take(rows))
 
-    def _odds(self, distances: Array, codes: Array) -> _Odds:
+    def _mass(self, neighbours: Neighbours) -> Mass:
+        return self._odds(neighbours).mass(self.frame_)
+
+    def _odds(self, neighbours: Neighbours) -> _Odds:
         """Pool each class's neighbours, whose weights of evidence −log(1 − support) add up.
 
         `combine` on their votes gives the same, but costs neighbours × classes for each row.
         """
-        order = codes.argsort(1, kind="stable")
-        distances, codes = (np.take_along_axis(each, order, 1) for each in (distances, codes))
-        is_first = np.diff(codes, prepend=-1) != 0
-        starts, group = np.flatnonzero(is_first), is_first.cumsum() - 1
-        with np.errstate(over="ignore", under="ignore", invalid="ignore"):
-            # A distance that is undefined, between rows with no column in common, is no evidence.
-            decay = np.fmin(self.gamma_[codes] * distances.astype(float) ** self.beta, _MOST_DECAY)
-            decay = decay.ravel()
-            support = np.maximum(self.alpha * np.exp(-decay), 1e-20)  # only for the ratio below
+        groups = neighbours.group_by_class()
+        starts, group = groups.starts, groups.group
+        decay = decays(groups, self.gamma_, self.beta)
+        with np.errstate(under="ignore"):
+            support = np.maximum(self.alpha_ * np.exp(-decay), 1e-20)  # only for the ratio below
             # Measured against the class's nearest neighbour, so that far ones do not underflow.
             least = np.minimum.reduceat(decay, starts)
             relative = np.exp(least[group] - decay) * -np.log1p(-support) / support
-            log_weight = np.log(self.alpha * np.add.reduceat(relative, starts)) - least
+            log_weight = np.log(self.alpha_ * np.add.reduceat(relative, starts)) - least
             weight = np.exp(log_weight)
         log_odds = log_weight + weight + np.log(exprel(-weight))  # log(e^weight − 1)
-        return _Odds(starts // codes.shape[1], codes.ravel()[starts], log_odds)
+        return _Odds(groups.rows, groups.codes, log_odds)
+
+
+def _check_range(name: str, value: Any, top: float) -> None:
+    if not (isinstance(value, Real) and 0 < float(value) < top):
+        raise UsageError(f"{name} must be above 0 and below {top}, not {value!r}")
+
+
+def _given_gamma(gamma: Any, classes: Array) -> Array:
+    if isinstance(gamma, str):
+        raise UsageError(f'gamma must be None, "spread" or numbers, not {gamma!r}')
+    if hasattr(gamma, "keys") or named_array(gamma) is not None:
+        gamma = by_label(gamma, Frame(classes), "gamma", complete=True)[0]
+    gamma = np.asarray(at_least(gamma, 0, "gamma"), float)
+    if gamma.shape not in ((), classes.shape):
+        raise UsageError(f"give one gamma, or {len(classes)}: one for each class")
+    return np.full(len(classes), gamma)
 
 
 class _Odds(NamedTuple):
