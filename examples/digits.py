@@ -3,14 +3,13 @@
 Run ``python -m examples.digits [--out DIR]``.
 """
 
-from functools import partial
 from pathlib import Path
 
 import click
 import numpy as np
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_digits
-from sklearn.ensemble import VotingClassifier
+from sklearn.ensemble import StackingClassifier, VotingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
@@ -34,13 +33,11 @@ def models() -> dict:
             ("bottom", BOTTOM, KNeighborsClassifier()),
         ]
     ]
-    learned = partial(EvidentialFusionClassifier, members, reliability="cv")
     return {
         "Soft voting": VotingClassifier(members, voting="soft"),
-        # The mean of discounted masses ranks the digits as a vote weighted by reliability does.
-        "Soft voting, learned weights": learned(rule="average"),
-        "Dempster, reliability 0.95": EvidentialFusionClassifier(members),
-        "Dempster, learned reliability": learned(),
+        "Stacking": StackingClassifier(members),
+        "Dempster, reliability 0.95": EvidentialFusionClassifier(members, reliability=0.95),
+        "Dempster, learned reliability": EvidentialFusionClassifier(members),
         "k-NN, whole image": KNeighborsClassifier(),
         "Evidential k-NN, whole image": EvidentialKNN(),
     }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
+from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,11 +14,13 @@ from sklearn.utils import assert_all_finite, column_or_1d, gen_batches
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
+from belieflib.core.errors import UsageError
 from belieflib.core.frame import Frame
 from belieflib.core.mass import Mass
 from belieflib.decision.criteria import decide
 from belieflib.kernels import limits
-from belieflib.transforms.registry import TransformLike, as_transform
+from belieflib.sklearn.sets import least_probability, likely_sets
+from belieflib.transforms.registry import as_transform
 
 Array: TypeAlias = NDArray[Any]
 MassOf: TypeAlias = Callable[[slice], Mass]
@@ -29,7 +32,7 @@ class EvidentialClassifier(ClassifierMixin, ABC):  # type: ignore[misc]
 
     classes_: Array
     frame_: Frame
-    probability: TransformLike
+    probability: Any
 
     @abstractmethod
     def _evidence(self, X: Any) -> tuple[int, MassOf]:
@@ -42,32 +45,56 @@ class EvidentialClassifier(ClassifierMixin, ABC):  # type: ignore[misc]
         return mass_of(slice(0, count))
 
     def predict_proba(self, X: Any) -> Array:
-        """The transform named by `probability`, with a column for each of `classes_`."""
+        """The probabilities, with a column for each of `classes_`."""
         check_is_fitted(self)
         count, mass_of = self._evidence(X)
-        transform, out = as_transform(self.probability), np.empty((count, self.frame_.size))
+        out = np.empty((count, self.frame_.size))
         for rows in self._blocks(count):
-            out[rows] = transform(mass_of(rows)).to_array(self.frame_)
+            out[rows] = self._probabilities(mass_of(rows))
         return out
 
     def predict(self, X: Any) -> Array:
         """The likeliest class of each row; of several that tie, the first."""
         check_is_fitted(self)
         count, mass_of = self._evidence(X)
-        transform = as_transform(self.probability)
-        best = [transform(mass_of(r)).to_array(self.frame_).argmax(1) for r in self._blocks(count)]
+        best = [self._probabilities(mass_of(rows)).argmax(1) for rows in self._blocks(count)]
         return self.classes_.take(np.concatenate(best))
 
-    def predict_set(self, X: Any, criterion: str = "interval_dominance", **options: Any) -> Array:
-        """For each row, the set of the classes that `decide` keeps under this criterion.
+    def predict_set(
+        self, X: Any, criterion: str | None = None, *, coverage: float | None = None, **options: Any
+    ) -> Array:
+        """A set of classes for each row.
 
-        By default a class stays unless another's belief exceeds its plausibility. The options
-        are those of `decide`: `utilities`, `reject` and `pessimism`.
+        Args:
+            X: The rows.
+            criterion: Keep the classes that `decide` keeps on `predict_mass` under this criterion.
+            coverage: Or give sets that hold the truth at this rate, as held-out rows show.
+            options: For `decide`: `utilities`, `reject` and `pessimism`.
+
+        With none of these, a learned fusion covers 0.9, and the others use interval dominance.
         """
         check_is_fitted(self)
+        decides = criterion is not None or bool(options)
+        if coverage is not None and decides:
+            raise UsageError("give coverage, or a criterion and its options, but not both")
+        if coverage is not None and not (isinstance(coverage, Real) and 0 < float(coverage) <= 1):
+            raise UsageError(f"coverage must be above 0 and at most 1, not {coverage!r}")
+        if not decides and (coverage := coverage or self._default_coverage()):
+            return self._covering_sets(X, float(coverage))
         count, mass_of = self._evidence(X)
-        sets = [decide(mass_of(r), criterion=criterion, **options) for r in self._blocks(count)]
-        return np.concatenate(sets)
+        options["criterion"] = criterion or "interval_dominance"
+        return np.concatenate([decide(mass_of(rows), **options) for rows in self._blocks(count)])
+
+    def _probabilities(self, mass: Mass) -> Array:
+        return np.asarray(as_transform(self.probability)(mass).to_array(self.frame_))
+
+    def _default_coverage(self) -> float | None:
+        return None
+
+    def _covering_sets(self, X: Any, coverage: float) -> Array:
+        chances = self._held_out_chances
+        least = least_probability(chances, np.ones(len(chances)), coverage)
+        return likely_sets(self.predict_proba(X), least, self.frame_)
 
     def _blocks(self, count: int, width: int = 0) -> Iterator[slice]:
         """Rows in groups that stay in cache, at `width` numbers a row or else one a class."""

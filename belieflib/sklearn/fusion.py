@@ -7,9 +7,10 @@ from contextlib import suppress
 from typing import Any, Self
 
 import numpy as np
+from sklearn import get_config
 from sklearn.base import MetaEstimatorMixin
-from sklearn.utils import Bunch, check_array, check_consistent_length, get_tags
-from sklearn.utils.metaestimators import _BaseComposition
+from sklearn.utils import Bunch, check_consistent_length, get_tags
+from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping
 from sklearn.utils.multiclass import unique_labels
 from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import validate_data
@@ -17,28 +18,32 @@ from sklearn.utils.validation import validate_data
 from belieflib.core.errors import TotalConflictError, UsageError
 from belieflib.core.frame import Frame
 from belieflib.core.mass import Mass
-from belieflib.core.registry import check_options
 from belieflib.core.text import listed
 from belieflib.rules.combine import combine
-from belieflib.rules.registry import RuleLike, get_rule
-from belieflib.sklearn.base import EvidentialClassifier, MassOf, checked_labels
+from belieflib.rules.registry import RuleLike
+from belieflib.sklearn.base import Array, MassOf, checked_labels
+from belieflib.sklearn.calibration import HeldOut, class_prior
+from belieflib.sklearn.composite import Composite
+from belieflib.sklearn.folds import folds_of, held_out_ratios
+from belieflib.sklearn.learned import LearnedFusion, checked_weights
 from belieflib.sklearn.members import Member
-from belieflib.sklearn.reliability import check_names, given_reliabilities, learned_reliabilities
+from belieflib.sklearn.reliability import check_names, given_reliabilities
 from belieflib.sklearn.views import View, as_table
 from belieflib.transforms.registry import TransformLike, as_transform
 
 
-class EvidentialFusionClassifier(EvidentialClassifier, MetaEstimatorMixin, _BaseComposition):  # type: ignore[misc]
-    """Discount each member's probabilities by its reliability, and combine them by a rule.
+class EvidentialFusionClassifier(LearnedFusion, MetaEstimatorMixin, Composite):  # type: ignore[misc]
+    """Fuse classifiers as sources of evidence, and learn how much to believe each.
 
     Args:
         estimators: (name, classifier) pairs. A `FrozenEstimator` is not fitted again, and "drop"
             leaves a member out.
         rule: A registered rule's name, or a function of masses.
-        probability: The transform behind `predict_proba` and `predict`.
-        reliability: A number from 0 to 1, a list or a mapping with one for each member, or "cv"
-            to learn them.
-        cv: The folds for ``reliability="cv"``, in any form that scikit-learn takes.
+        probability: The transform behind `predict_proba` and `predict`. By default PrNPl, or BetP
+            if the reliability is given.
+        reliability: "cv" learns from held-out predictions. A number from 0 to 1, or a list or a
+            mapping with one for each member, discounts the members and fits nothing.
+        cv: The folds that hold rows out, in any form that scikit-learn takes.
         columns: A mapping from a member's name to the columns that it sees; by default, all.
         skip_missing: A member has no answer for a row if "all", or if "any", of its columns are
             missing there. Nor is it fitted on that row.
@@ -49,6 +54,9 @@ class EvidentialFusionClassifier(EvidentialClassifier, MetaEstimatorMixin, _Base
         classes_: The classes in `y` and those that any member knows. `frame_` is their frame.
         estimators_: The fitted members; `named_estimators_` has them by name.
         reliabilities_: The reliability of each of `estimators_`.
+        class_reliabilities_: If learned, the reliability by member and class.
+        powers_: If learned, the power of each member's commonalities. Below 1 it counts for less.
+        class_prior_: If learned, the share of each class.
 
     >>> from sklearn.naive_bayes import GaussianNB
     >>> from sklearn.tree import DecisionTreeClassifier
@@ -58,13 +66,15 @@ class EvidentialFusionClassifier(EvidentialClassifier, MetaEstimatorMixin, _Base
     array([[0.125, 0.875]])
     """
 
+    _is_learned = False
+
     def __init__(
         self,
         estimators: list[tuple[str, Any]],
         *,
         rule: RuleLike = "dempster",
-        probability: TransformLike = "BetP",
-        reliability: Any = 0.95,
+        probability: TransformLike | None = None,
+        reliability: Any = "cv",
         cv: Any = 5,
         columns: Mapping[str, Any] | None = None,
         skip_missing: str = "all",
@@ -81,43 +91,70 @@ class EvidentialFusionClassifier(EvidentialClassifier, MetaEstimatorMixin, _Base
         self.rule_options = rule_options
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Fit the members, and learn their reliabilities if asked to."""
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, **params: Any) -> Self:
+        """Fit the members and, unless their reliability is given, learn how much to believe them.
+
+        `groups` keeps related rows in one fold. Other `params` need metadata routing.
+        """
         members = self._checked_members()
-        options = {k: v for k, v in (self.rule_options or {}).items() if k != "sequential"}
-        check_options(get_rule(self.rule), options)
-        as_transform(self.probability)
+        self._check_rule()
         is_learned = isinstance(self.reliability, str) and self.reliability == "cv"
+        transform = as_transform(self.probability or ("PrNPl" if is_learned else "BetP"))
         if not is_learned:
             names, kept = [name for name, _ in self.estimators], [m.name for m in members]
-            reliabilities = given_reliabilities(self.reliability, names, kept)
+            self.reliabilities_ = given_reliabilities(self.reliability, names, kept)
 
         X, y = validate_data(self, _with_rows(X), y, skip_check_array=True)
         y = checked_labels(y)
         check_consistent_length(X, y)
-        weights = None if sample_weight is None else _checked_weights(sample_weight, len(y))
-        members = Parallel(self.n_jobs)(delayed(m.fitted)(X, y, weights) for m in members)
-        if others := [m.name for m in members if not hasattr(m.estimator, "classes_")]:
-            raise UsageError(f"members must be classifiers, but {listed(others)} has no classes_")
-        classes = unique_labels(y, *(member.estimator.classes_ for member in members))
-        if is_learned:
-            reliabilities = learned_reliabilities(members, X, y, weights, self.cv, self.n_jobs)
+        weights = checked_weights(sample_weight, len(y))
+        params |= {} if sample_weight is None else {"sample_weight": weights}
+        for_members, for_folds = self._routed(params)
+        jobs = (delayed(m.fitted)(X, y, own) for m, own in zip(members, for_members, strict=True))
+        members = Parallel(self.n_jobs)(jobs)
+        self.classes_ = _classes_of(members, y)
+        self.frame_ = Frame(self.classes_)
 
-        self._members, self.reliabilities_ = members, reliabilities
-        self.classes_ = classes.astype(object) if y.dtype == object else classes
-        self.frame_ = Frame(classes)
+        if is_learned:
+            codes = np.searchsorted(self.classes_, y)
+            self.class_prior_ = class_prior(codes, weights, self.frame_.size)
+            everything = [(np.arange(0), np.arange(len(y)))]
+            are_frozen = all(member.is_frozen for member in members)
+            folds = everything if are_frozen else folds_of(self.cv, X, y, for_folds)
+            ratios = held_out_ratios(
+                members, for_members, folds, X, y, self.frame_, self.class_prior_, self.n_jobs
+            )
+            rows = np.concatenate([np.arange(0), *(test for _, test in folds)])
+            self._learn(HeldOut(ratios, codes[rows], weights[rows]), transform)
+        self._members, self._is_learned = members, is_learned
         self.estimators_ = [member.estimator for member in members]
         self.named_estimators_ = Bunch(**{member.name: member.estimator for member in members})
         return self
 
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """The parameters; if `deep`, also each member by name, and its own as ``name__key``."""
-        return dict(self._get_params("estimators", deep=deep))
+    def get_metadata_routing(self) -> Any:
+        """Route what `fit` is given to the members and the folds that ask for it."""
+        router = MetadataRouter(owner=type(self).__name__)
+        for name, member in self._kept().items():
+            to_fit = MethodMapping().add(caller="fit", callee="fit")
+            router.add(method_mapping=to_fit, **{name: member})
+        if hasattr(self.cv, "split"):
+            router.add(method_mapping=MethodMapping().add(caller="fit", callee="split"), cv=self.cv)
+        return router
 
-    def set_params(self, **params: Any) -> Self:
-        """Set any of the parameters that `get_params` lists."""
-        self._set_params("estimators", **params)
-        return self
+    def _routed(self, params: dict[str, Any]) -> tuple[list[Any], Any]:
+        """The parameters for each member's fit, and those for the folds."""
+        groups = {name: x for name, x in params.items() if name == "groups"}
+        others = {name: x for name, x in params.items() if name not in ("groups", "sample_weight")}
+        if not get_config()["enable_metadata_routing"]:
+            if others:
+                raise UsageError(f"fit takes {listed(others)} only with enable_metadata_routing")
+            return [{k: x for k, x in params.items() if k != "groups"}] * len(self._kept()), groups
+        router = self.get_metadata_routing()
+        router.validate_metadata(method="fit", params=others)  # the fusion itself uses the rest
+        routed = router.route_params(caller="fit", params=params)
+        return [
+            routed[name].fit for name in self._kept()
+        ], routed.cv.split if "cv" in routed else groups
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "estimators_")
@@ -125,17 +162,41 @@ class EvidentialFusionClassifier(EvidentialClassifier, MetaEstimatorMixin, _Base
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         with suppress(AttributeError, TypeError, ValueError):  # `fit` explains a faulty list
-            inputs = [get_tags(e).input_tags for _, e in self.estimators if e != "drop"]
+            inputs = [get_tags(member).input_tags for member in self._kept().values()]
+            tags.input_tags.pairwise = all(each.pairwise for each in inputs)
             tags.input_tags.sparse = all(each.sparse for each in inputs)
             allow_nan = all(each.allow_nan for each in inputs)
             tags.input_tags.allow_nan = allow_nan or self.skip_missing == "any"
         return tags
 
-    def _evidence(self, X: Any) -> tuple[int, MassOf]:
+    def _checked_rows(self, X: Any) -> Any:
         X = _with_rows(X)
         if len(X.shape) == 1 and hasattr(self, "n_features_in_"):
             raise UsageError("X has one axis. Reshape your data to (rows, columns), as in fit")
         validate_data(self, X, reset=False, skip_check_array=True)
+        return X
+
+    def _ratios(self, X: Any) -> Array:
+        X = self._checked_rows(X)
+        return np.stack([m.ratios(X, self.frame_, self.class_prior_) for m in self._members])
+
+    def _probabilities(self, mass: Mass) -> Array:
+        if self._is_learned:
+            return super()._probabilities(mass)
+        return np.asarray(as_transform(self.probability or "BetP")(mass).to_array(self.frame_))
+
+    def _default_coverage(self) -> float | None:
+        return super()._default_coverage() if self._is_learned else None
+
+    def _covering_sets(self, X: Any, coverage: float) -> Array:
+        if not self._is_learned:
+            raise UsageError("coverage needs held-out predictions; fit with reliability='cv'")
+        return super()._covering_sets(X, coverage)
+
+    def _evidence(self, X: Any) -> tuple[int, MassOf]:
+        if self._is_learned:
+            return super()._evidence(X)
+        X = self._checked_rows(X)
         pairs = zip(self._members, self.reliabilities_.tolist(), strict=True)
         sources = [member.evidence(X, self.frame_, reliability) for member, reliability in pairs]
 
@@ -159,11 +220,7 @@ class EvidentialFusionClassifier(EvidentialClassifier, MetaEstimatorMixin, _Base
         )
 
     def _checked_members(self) -> list[Member]:
-        pairs, columns = self.estimators, {} if self.columns is None else self.columns
-        if not isinstance(pairs, list | tuple) or not all(map(_is_named, pairs)):
-            raise UsageError("estimators must be a list of (name, classifier) pairs")
-        names = [name for name, _ in pairs]
-        self._validate_names(names)
+        names, columns = self._checked_names(), {} if self.columns is None else self.columns
         if not isinstance(columns, Mapping):
             raise UsageError("columns must be a mapping from a member's name to its columns")
         check_names(columns, names, "columns")
@@ -171,26 +228,30 @@ class EvidentialFusionClassifier(EvidentialClassifier, MetaEstimatorMixin, _Base
             raise UsageError(f"skip_missing must be 'all' or 'any', not {self.skip_missing!r}")
         members = [
             Member(name, estimator, View(columns.get(name), self.skip_missing))
-            for name, estimator in pairs
-            if estimator != "drop"
+            for name, estimator in self._kept().items()
         ]
         if not members:
             raise UsageError("estimators needs at least one member that is not dropped")
         return members
 
 
-def _is_named(pair: Any) -> bool:
-    return isinstance(pair, list | tuple) and len(pair) == 2 and isinstance(pair[0], str)
-
-
-def _checked_weights(given: Any, rows: int) -> Any:
-    given = np.full(rows, given) if np.isscalar(given) else given
-    weights = check_array(given, ensure_2d=False, dtype=float, input_name="sample_weight")
-    if weights.shape != (rows,):
-        raise UsageError(f"sample_weight must have the shape {(rows,)}, not {weights.shape}")
-    if not weights.any():
-        raise UsageError("sample_weight must have a weight that is not zero")
-    return weights
+def _classes_of(members: list[Member], y: Array) -> Array:
+    """The classes of y and of every member, sorted."""
+    if others := [m.name for m in members if not hasattr(m.estimator, "classes_")]:
+        raise UsageError(f"members must be classifiers, but {listed(others)} has no classes_")
+    own = {m.name: set(np.asarray(m.estimator.classes_).tolist()) for m in members}
+    counting = {name: x for name, x in own.items() if x == set(range(len(x)))}
+    wanted = set(np.unique(y).tolist())
+    named = wanted.union(*(x for name, x in own.items() if name not in counting))
+    for name, codes in counting.items():
+        if codes - named and wanted - codes:
+            raise UsageError(
+                f"the member {name!r} has the classes {listed(sorted(codes))}, which look like "
+                f"codes for y's {listed(sorted(wanted))}, as a forest's trees have. Mixing "
+                "them would pair the wrong classes; fit on codes too, from LabelEncoder"
+            )
+    classes: Array = unique_labels(y, *(member.estimator.classes_ for member in members))
+    return classes.astype(object) if y.dtype == object else classes
 
 
 def _with_rows(X: Any) -> Any:

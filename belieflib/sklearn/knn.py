@@ -121,6 +121,10 @@ class EvidentialKNN(EvidentialClassifier, BaseEstimator):  # type: ignore[misc]
         best = [self._odds(neighbours.take(rows)).best() for rows in blocks]
         return self.classes_.take(np.concatenate(best))
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # A model that was stored without a fitted α used the one it was given.
+        super().__setstate__(({"alpha_": state["alpha"]} if "gamma_" in state else {}) | state)
+
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "gamma_")
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import inspect
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -11,13 +12,18 @@ from sklearn import get_config
 from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
+from sklearn.utils.validation import has_fit_parameter
 
+from belieflib.core.checks import proportion
 from belieflib.core.errors import UsageError
 from belieflib.core.frame import Frame
 from belieflib.core.mass import Mass
 from belieflib.kernels import limits
 from belieflib.sklearn.base import Array, MassOf
-from belieflib.sklearn.views import View
+from belieflib.sklearn.views import View, rows_of
+
+_MOST_REPEATS = 10  # of a row on average, for a member that takes no weights
 
 
 class Member(NamedTuple):
@@ -32,24 +38,49 @@ class Member(NamedTuple):
         """Whether it was fitted beforehand, and stays as it is."""
         return isinstance(self.estimator, FrozenEstimator)
 
-    def fitted(self, X: Any, y: Array, weights: Array | None) -> Member:
-        """A copy, fitted on the rows that it sees."""
+    @property
+    def is_pairwise(self) -> bool:
+        """Whether it takes a precomputed kernel or distances."""
+        return hasattr(self.estimator, "__sklearn_tags__") and bool(
+            get_tags(self.estimator).input_tags.pairwise
+        )
+
+    def fitted(self, X: Any, y: Array, params: Mapping[str, Any]) -> Member:
+        """A copy, fitted on the rows that it sees. `params` go to its `fit`."""
         with self.named_in_errors():
             if self.is_frozen:
                 return self._replace(estimator=self.estimator.fit(X, y))
             seen, present = self.view.of(X)
             if not present.any():
                 raise UsageError(f"no row has values for the member {self.name!r}")
-            options = {} if weights is None else {_weight_name(self.estimator): weights[present]}
+            y, params = y[present], params_of_rows(params, len(y), np.flatnonzero(present))
+            if "sample_weight" in params and not get_config()["enable_metadata_routing"]:
+                weights, name = params.pop("sample_weight"), _weight_name(self.estimator)
+                if name is None and _are_counts(weights) and not self.is_pairwise:
+                    # Whole weights, as bagging gives, mean repeated rows.
+                    rows = np.repeat(np.arange(len(y)), weights.astype(int))
+                    seen, y = rows_of(seen, rows), y[rows]
+                else:
+                    params[name or "sample_weight"] = weights
             estimator = clone(self.estimator)
-            estimator.fit(seen, y[present], **options)
+            estimator.fit(seen, y, **params)
         return self._replace(estimator=estimator)
 
-    def answers(self, X: Any) -> tuple[Array, Array]:
-        """The probabilities of its own classes, and which rows have any. Others' are arbitrary."""
+    def ratios(self, X: Any, frame: Frame, prior: Array) -> Array:
+        """Its probabilities over the prior, by row and class. A row without an answer has zeros."""
         with self.named_in_errors():
             seen, present = self.view.of(X)
-            return self._answers(seen, present)
+            proba, answered = self._answers(seen, present)
+            proportion(proba, "probabilities")
+            commitment = answered.astype(float)
+            if present.any() and (own := _own_masses(self.estimator, seen, frame)) is not None:
+                commitment[present] *= 1 - own[...] if frame.size > 1 else 1
+        known = self._positions(frame)
+        # A class that it never saw keeps its prior, and so is neither helped nor hurt.
+        ratios = np.ones((len(proba), frame.size))
+        ratios[:, known] = proba * (prior[known].sum() / prior[known])
+        ratios *= commitment[:, None]
+        return ratios
 
     def evidence(self, X: Any, frame: Frame, reliability: float) -> MassOf:
         """Its discounted masses. A row without an answer gets total ignorance."""
@@ -59,7 +90,7 @@ class Member(NamedTuple):
                 position = np.maximum(present.cumsum() - 1, 0)
                 return lambda r: own.at[position[r]].discount(reliability=reliability * present[r])
             proba, answered = self._answers(seen, present)
-        known = [frame.index(label) for label in np.asarray(self.estimator.classes_).tolist()]
+        known = self._positions(frame)
         is_aligned = known == list(range(frame.size))
 
         def mass_of(rows: slice) -> Mass:
@@ -82,6 +113,9 @@ class Member(NamedTuple):
             error.add_note(f"This came from the member {self.name!r}{hint}.")
             raise
 
+    def _positions(self, frame: Frame) -> list[int]:
+        return [frame.index(label) for label in np.asarray(self.estimator.classes_).tolist()]
+
     def _answers(self, seen: Any, present: Array) -> tuple[Array, Array]:
         count = len(self.estimator.classes_)
         if present.all():
@@ -97,6 +131,17 @@ class Member(NamedTuple):
             proba = proba / np.where(answered & np.isfinite(totals), abs(totals), 1)[:, None]
             proba[~answered] = 1 / count
         return proba, answered
+
+
+def params_of_rows(params: Mapping[str, Any], count: int, rows: Array) -> dict[str, Any]:
+    """The parameters of a fit, with those that have `count` rows cut down to these."""
+
+    def has_rows(value: Any) -> bool:
+        return (np.shape(value)[:1] if hasattr(value, "shape") else None) == (count,) or (
+            isinstance(value, list | tuple) and len(value) == count
+        )
+
+    return {name: rows_of(x, rows) if has_rows(x) else x for name, x in params.items()}
 
 
 def _probabilities(estimator: Any, X: Any) -> Array:
@@ -131,9 +176,14 @@ def _own_masses(estimator: Any, X: Any, frame: Frame) -> Mass | None:
     return mass.reorder(frame)
 
 
-def _weight_name(estimator: Any) -> str:
-    """Without metadata routing, a pipeline must be told which step the weights are for."""
-    if isinstance(estimator, Pipeline) and not get_config()["enable_metadata_routing"]:
-        name, final = estimator.steps[-1]
-        return f"{name}__{_weight_name(final)}"
-    return "sample_weight"
+def _weight_name(estimator: Any) -> str | None:
+    """What its `fit` calls the weights, if it takes any. A pipeline must be told the step."""
+    if isinstance(estimator, Pipeline):
+        step, final = estimator.steps[-1]
+        return (name := _weight_name(final)) and f"{step}__{name}"
+    takes_any = inspect.getfullargspec(inspect.unwrap(estimator.fit)).varkw is not None
+    return "sample_weight" if takes_any or has_fit_parameter(estimator, "sample_weight") else None
+
+
+def _are_counts(weights: Array) -> bool:
+    return bool((weights % 1 == 0).all() and weights.mean() <= _MOST_REPEATS)

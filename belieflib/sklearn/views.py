@@ -50,9 +50,9 @@ def as_table(X: Any) -> Any:
     return np.asarray(X) if hasattr(X, "__array__") else np.array(X, dtype=object)
 
 
-def rows_of(X: Any, rows: Array) -> Any:
-    """The rows at these positions."""
-    return _safe_indexing(X, rows)
+def rows_of(X: Any, rows: Array, axis: int = 0) -> Any:
+    """The rows at these positions or, along axis 1, the columns."""
+    return _safe_indexing(X, rows, axis=axis)
 
 
 def _missing(X: Any) -> Array:

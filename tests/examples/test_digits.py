@@ -2,9 +2,7 @@
 
 import re
 
-import numpy as np
 from click.testing import CliRunner
-from sklearn.ensemble import VotingClassifier
 
 from examples import digits as example
 
@@ -16,14 +14,11 @@ def test_only_the_middle_band_is_corrupted():
     assert not changed[example.TOP].any() and not changed[example.BOTTOM].any()
 
 
-def test_learned_weights_expose_the_corrupted_member_and_are_a_soft_vote():
+def test_the_fitted_numbers_expose_the_corrupted_member():
     data, digits = example.datasets()
-    train, test = data["Corrupted"][:400], data["Corrupted"][400:600]
-    fusion = example.models()["Soft voting, learned weights"].fit(train, digits[:400])
-    top, middle, bottom = fusion.reliabilities_
-    assert middle < 0.1 and min(top, bottom) > 0.6
-    voting = VotingClassifier(fusion.estimators, voting="soft", weights=fusion.reliabilities_)
-    assert np.array_equal(voting.fit(train, digits[:400]).predict(test), fusion.predict(test))
+    fusion = example.models()["Dempster, learned reliability"]
+    top, middle, bottom = fusion.fit(data["Corrupted"][:400], digits[:400]).powers_
+    assert middle < 0.3 and min(top, bottom) > 0.5
 
 
 def test_the_command_prints_and_draws(tmp_path):

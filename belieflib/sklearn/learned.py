@@ -1,0 +1,83 @@
+"""What the two fusions share: predictions from their members' evidence and a `Calibration`."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_array
+
+from belieflib.core.errors import UsageError
+from belieflib.core.mass import Mass
+from belieflib.core.registry import check_options
+from belieflib.rules.registry import RuleLike, get_rule
+from belieflib.sklearn.base import Array, EvidentialClassifier, MassOf
+from belieflib.sklearn.calibration import Calibration, HeldOut, calibrate
+from belieflib.sklearn.sets import least_probability, likely_sets
+from belieflib.transforms.registry import TransformLike
+
+
+class LearnedFusion(EvidentialClassifier):
+    """A fusion that learns how much to believe each member."""
+
+    rule: RuleLike
+    rule_options: Mapping[str, Any] | None
+    class_prior_: Array
+    _calibration: Calibration
+
+    @abstractmethod
+    def _ratios(self, X: Any) -> Array:
+        """Probability over prior, by member, row and class. Zeros stand for no answer."""
+
+    def _check_rule(self) -> None:
+        options = {k: v for k, v in (self.rule_options or {}).items() if k != "sequential"}
+        check_options(get_rule(self.rule), options)
+
+    def _learn(self, held_out: HeldOut, transform: TransformLike) -> None:
+        fitted = calibrate(
+            held_out, self.frame_, self.class_prior_, self.rule, self.rule_options, transform
+        )
+        self._calibration, self.powers_ = fitted, fitted.powers
+        self.reliabilities_ = fitted.reliabilities
+        self.class_reliabilities_ = fitted.odds / (1 + fitted.odds)
+
+    def _evidence(self, X: Any) -> tuple[int, MassOf]:
+        ratios = self._ratios(X)
+        return ratios.shape[1], lambda rows: self._calibration.mass(ratios[:, rows])
+
+    def _probabilities(self, mass: Mass) -> Array:
+        return self._calibration.probabilities(mass)
+
+    def _default_coverage(self) -> float | None:
+        return 0.9
+
+    def _covering_sets(self, X: Any, coverage: float) -> Array:
+        """Judge each row by the held-out rows, with the members that it lacks left out of those."""
+        fusion, ratios = self._calibration, self._ratios(X)
+        known, present = fusion.held_out, np.transpose(ratios.any(2))
+        patterns, pattern_of = np.unique(present, axis=0, return_inverse=True)
+        masked = (known._replace(ratios=known.ratios * x[:, None, None]) for x in patterns)
+        truths = map(fusion.chances_of_truth, masked)
+        least = np.array([least_probability(x, known.weights, coverage) for x in truths])
+        sets = []
+        for rows in self._blocks(len(present)):
+            chances = fusion.probabilities(fusion.mass(ratios[:, rows]))
+            sets.append(likely_sets(chances, least[pattern_of.ravel()[rows]], self.frame_))
+        return np.concatenate(sets)
+
+
+def checked_weights(given: Any, rows: int) -> Array:
+    """A weight for each row, which is 1 if none is given."""
+    given = (
+        np.full(rows, 1 if given is None else given)
+        if given is None or np.isscalar(given)
+        else given
+    )
+    weights: Array = check_array(given, ensure_2d=False, dtype=float, input_name="sample_weight")
+    if weights.shape != (rows,):
+        raise UsageError(f"sample_weight must have the shape {(rows,)}, not {weights.shape}")
+    if not weights.any() or weights.min() < 0:
+        raise UsageError("sample_weight must not be negative, and must not be all zero")
+    return weights
