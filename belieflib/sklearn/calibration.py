@@ -89,7 +89,7 @@ class Calibration:
     @property
     def odds(self) -> Array:
         """r / (1 − r), by member and class."""
-        return USUAL_ODDS * np.exp(self.shifts[:, 1:2] + self.shifts[:, 2:])
+        return np.asarray(USUAL_ODDS * np.exp(self.shifts[:, 1:2] + self.shifts[:, 2:]))
 
     def mass(self, ratios: Array) -> Mass:
         """The members' combined evidence, without the prior."""

@@ -88,7 +88,7 @@ class PenalisedLogLoss:
         top = np.maximum.reduceat(weight, self._row_starts)
         scaled = np.exp(weight - top[rows])
         total = np.bincount(rows, -np.expm1(-weight) * scaled)
-        total += share * len(log_factors) * np.exp(-top)
+        total = total + share * len(log_factors) * np.exp(-top)
         true_weight = np.bincount(rows, weight * self._is_true)
         true_part = share * np.exp(-true_weight) - np.expm1(-true_weight)
         losses = top - true_weight + np.log(total / true_part)
@@ -98,7 +98,8 @@ class PenalisedLogLoss:
         by_log_support *= support / (1 - support)
         by_run = np.add.reduceat(-decay * by_log_support, groups.starts)
         by_class = np.bincount(groups.codes, by_run, len(log_factors))
-        return losses @ self._row_weights, np.append((1 - alpha) * by_log_support.sum(), by_class)
+        gradient = np.append((1 - alpha) * by_log_support.sum(), by_class)
+        return float(losses @ self._row_weights), gradient
 
 
 def _with_and_without_copies(
