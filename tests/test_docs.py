@@ -121,7 +121,7 @@ def test_the_reference_has_every_public_name():
 
 
 def test_the_reference_has_every_type_that_is_returned():
-    paths = [path for path in (ROOT / "belieflib").rglob("*.py") if path.parent.name != "kernels"]
+    paths = [path for path in (ROOT / "belieflib").rglob("*.py") if "kernels" not in path.parts]
     source = "\n".join(path.read_text("utf-8") for path in paths)
     classes, documented = set(re.findall(r"^class ([A-Z]\w+)", source, re.M)), referenced()
     returned = set().union(*map(types_returned, documented.values())) & classes

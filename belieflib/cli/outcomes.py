@@ -9,12 +9,13 @@ import numpy as np
 from belieflib import Mass, Probabilities
 from belieflib.cli.report import Outcome
 from belieflib.core.display import heaviest
+from belieflib.core.mass import storage_of
 from belieflib.core.table import MOST_ROWS
 from belieflib.core.views import beliefs_and_plausibilities, ordered_rows
 from belieflib.io.cells import Floats, Indices
 from belieflib.kernels import limits
-from belieflib.kernels.sets import flags_from, masks_from
-from belieflib.kernels.storage import rows_in_use
+from belieflib.kernels.sets.bitmasks import flags_from, masks_from
+from belieflib.kernels.storage import pack, rows_in_use
 
 # Bel and Pl come from comparing every pair of focal sets at once. Past this many sets, each
 # member's own table is quicker.
@@ -32,7 +33,7 @@ def outcomes_of(
     def by_group(values: Any) -> Floats:
         return np.asarray(values, dtype=float).reshape(len(groups), -1)
 
-    n, (sets, values, shape) = len(fused.frame), fused._packed()
+    n, (sets, values, shape) = len(fused.frame), pack(storage_of(fused), len(fused.frame))
     rows = np.flatnonzero(rows_in_use(values) & (sets.sizes != 1))
     is_many, hidden = len(rows) > MANY_SETS, np.zeros(len(groups), np.intp)
     if is_many and shape:
@@ -45,12 +46,12 @@ def outcomes_of(
         len(rows), limits.MAX_LISTED_SETS // 2, "rows of sets", "--format table shows the largest"
     )
     rows = ordered_rows(sets, rows)
-    masks, flags = masks_from(sets.words[:, rows]), flags_from(sets.words[:, rows], n)
+    masks, flags = masks_from(sets.bitmasks[:, rows]), flags_from(sets.bitmasks[:, rows], n)
 
     singles, chances = by_group(fused.singletons()), by_group(probabilities)
     masses = np.asarray(values[rows], dtype=float).T
     if is_many:
-        bel, pl = map(by_group, beliefs_and_plausibilities(fused._focal, n, masks))
+        bel, pl = map(by_group, beliefs_and_plausibilities(storage_of(fused), n, masks))
         chance = np.einsum("gl,sl->gs", chances, flags)  # it makes no copy of the flags as floats
     else:
         labels = flags.T.astype(float)

@@ -19,16 +19,23 @@ from belieflib.core.checks import (
 from belieflib.core.errors import MassError, UsageError
 from belieflib.core.frame import Frame, FrameLike, SetLike, as_frame
 from belieflib.core.labels import by_set
-from belieflib.core.mass import Mass, built
+from belieflib.core.mass import Mass, make_mass
 from belieflib.core.queries import Each, one_set
 from belieflib.core.text import at_index
-from belieflib.kernels import limits, tables
-from belieflib.kernels.lattice import cleaned_moebius, meeting_sums, roundings, zeta
-from belieflib.kernels.moves import complemented
-from belieflib.kernels.numbers import Values, cleaned, converted, is_object, kind_of, nonzero
-from belieflib.kernels.sets import powerset
-from belieflib.kernels.storage import Packed, flattened, settled
-from belieflib.kernels.sums import total_containing
+from belieflib.kernels import limits
+from belieflib.kernels.dense import tables
+from belieflib.kernels.dense.transforms import cleaned_moebius, meeting_sums, roundings, zeta
+from belieflib.kernels.numbers.kinds import (
+    Values,
+    convert,
+    is_object,
+    kind_of,
+    nonzero,
+    zero_within_error,
+)
+from belieflib.kernels.ops import commonality, complement
+from belieflib.kernels.sets.lists import powerset
+from belieflib.kernels.storage import Packed, compact, pack_batch
 
 
 class SetFunction(ABC):
@@ -108,25 +115,25 @@ class SetFunction(ABC):
             raise MassError(f"{self._name} needs every set's value; {missing} has none") from None
 
     def _inverted(self, rows: Values, rounding: float, frame: Frame) -> Mass:
-        given = flattened(powerset(frame.size), converted(rows, kind_of(rows)))
+        given = pack_batch(powerset(frame.size), convert(rows, kind_of(rows)))
         table, name = given.values, self._name
         tolerance = sum_tolerance(rounding, 1)
         row, start = self._fixed
         valid = is_nonnegative(table)
         _require(valid, given, frame, name, "it must be finite and not negative")
-        valid[row] = ~nonzero(cleaned(table[row] - start, tolerance * start))
+        valid[row] = ~nonzero(zero_within_error(table[row] - start, tolerance * start))
         _require(valid, given, frame, name, f"it must be {start}")
 
         masses = self._masses(table, rounding)
         if not start:
             # What the whole frame falls short of 1 is the mass of ∅.
-            rest = cleaned(1 - table[-1], rounding + roundings(table) * limits.ROUNDING)
-            masses[0] = np.where(is_nonnegative(rest), rest, cleaned(rest, tolerance))
+            rest = zero_within_error(1 - table[-1], rounding + roundings(table) * limits.ROUNDING)
+            masses[0] = np.where(is_nonnegative(rest), rest, zero_within_error(rest, tolerance))
         found = given._replace(values=masses)
         refuse_negative(found, frame, f"this {name} has no mass function")
         if not is_object(masses):
             found = given._replace(values=masses / masses.sum(0))
-        return built(settled(found), frame)
+        return make_mass(compact(found), frame)
 
     def __iter__(self) -> NoReturn:
         raise UsageError(f"{self._name} is not a sequence: use .to_dense() or .to_mass()")
@@ -216,14 +223,14 @@ class Implicability(SetFunction):
         frame = self.frame
         if type(subset) is Each:
             return self._mass.bel(subset) + self._mass[()]
-        complement = one_set(subset, frame, self.shape) ^ frame.full_mask
-        return total_containing(complemented(self._mass._focal, frame.size), complement)
+        outside = one_set(subset, frame, self.shape) ^ frame.full_mask
+        return commonality(complement(self._mass._focal, frame.size), outside)
 
 
 def _require(valid: Any, table: Packed, frame: Frame, name: str, rule: str) -> None:
     if not valid.all():
         mask, *index = first_index(~valid.reshape(len(valid), *table.shape))
-        value = table.unflattened()[(mask, *index)]
+        value = table.in_batch_shape()[(mask, *index)]
         raise MassError(
             f"{name}({frame.from_mask(mask)}) is {value}{at_index(tuple(index))}; {rule}"
         )

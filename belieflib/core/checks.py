@@ -16,21 +16,21 @@ from belieflib.core.errors import BeliefError, MassError, UsageError
 from belieflib.core.frame import Frame
 from belieflib.core.text import at_index
 from belieflib.kernels import limits
-from belieflib.kernels.blocks import evaluate
-from belieflib.kernels.numbers import (
+from belieflib.kernels.numbers.kinds import (
     Flags,
     Kind,
     Number,
     Values,
-    alike,
-    converted,
+    convert,
+    convert_alike,
     is_float,
     is_object,
     kind_of,
-    mapped,
+    map_entries,
 )
+from belieflib.kernels.numbers.symbols import is_zero, may_be_nonnegative
+from belieflib.kernels.run import evaluate
 from belieflib.kernels.storage import Focal, Packed
-from belieflib.kernels.symbols import is_zero, may_be_nonnegative
 from belieflib.kernels.wide import Wide
 
 EXPORTED_SLACK = 1e-3  # by which a sum may miss 1 if another program has rounded its terms
@@ -53,8 +53,8 @@ def as_numbers(values: Any, what: str) -> Values:
         raise MassError(f"{what} must be an array whose rows are all equally long") from None
     if array.dtype.kind in "fiub":
         return array
-    array = mapped(lambda value: _as_number(value, what), array)
-    return converted(array, kind_of(array))
+    array = map_entries(lambda value: _as_number(value, what), array)
+    return convert(array, kind_of(array))
 
 
 def check_loadable(array: Any) -> None:
@@ -87,7 +87,7 @@ def as_columns(columns: Sequence[Any], what: str) -> tuple[Values, float]:
     rounding = max(map(rounding_of, arrays))
     if not all(map(is_float, arrays)):
         # An integer takes the type of what it meets.
-        arrays = alike(*(a.item() if is_integer(a) and not a.ndim else a for a in arrays))
+        arrays = convert_alike(*(a.item() if is_integer(a) and not a.ndim else a for a in arrays))
     return np.stack([np.broadcast_to(array, shape) for array in arrays]), rounding
 
 
@@ -134,7 +134,7 @@ def unless(holds: bool | Flags, reason: str) -> str | None:
 def is_nonnegative(values: Values) -> Flags:
     """Which entries are finite and not negative. An expression gets the benefit of the doubt."""
     if kind_of(values) is Kind.SYMBOLIC:
-        return mapped(may_be_nonnegative, values).astype(bool)
+        return map_entries(may_be_nonnegative, values).astype(bool)
     signed = values.mantissa if isinstance(values, Wide) else values
     return np.asarray((signed >= 0) & (signed < math.inf), dtype=bool)
 
@@ -213,7 +213,7 @@ def refuse_negative(
     masses: Packed, frame: Frame, cause: str, error: type[BeliefError] = MassError
 ) -> None:
     """Refuse the result of a subtraction, if that left a negative mass."""
-    values = masses.unflattened()
+    values = masses.in_batch_shape()
     if not (valid := is_nonnegative(values)).all():
         row, *index = first_index(~valid)
         subset, value = frame.from_mask(masses.sets.masks[row]), values[(row, *index)]
@@ -221,7 +221,7 @@ def refuse_negative(
 
 
 def _refuse_faults(given: Packed, frame: Frame, tolerance: float, noun: str) -> None:
-    values = given.unflattened()
+    values = given.in_batch_shape()
     valid = is_nonnegative(values)
     if not valid.all():
         row, *index = first_index(~valid)
@@ -232,10 +232,10 @@ def _refuse_faults(given: Packed, frame: Frame, tolerance: float, noun: str) -> 
         )
     if is_object(values):
         totals = np.asarray(values.sum(0), dtype=object)
-        wrong = ~mapped(lambda total: is_zero(total - 1), totals).astype(bool)
+        wrong = ~map_entries(lambda total: is_zero(total - 1), totals).astype(bool)
     else:
         with np.errstate(over="ignore"):
-            totals = np.asarray(converted(values, kind_of(values)).sum(0))
+            totals = np.asarray(convert(values, kind_of(values)).sum(0))
         wrong = abs(totals - 1) > tolerance
     if wrong.any():
         index = list(first_index(wrong))

@@ -13,12 +13,12 @@ from belieflib.core.labels import by_label
 from belieflib.core.normalizing import OnTotalConflict, vacuous_where_zero
 from belieflib.core.text import at_index
 from belieflib.kernels import limits
-from belieflib.kernels.blocks import evaluate
-from belieflib.kernels.grouping import group
-from belieflib.kernels.numbers import Values, cleaned, is_object, nonzero, zeros
-from belieflib.kernels.product import rescaled
-from belieflib.kernels.sets import singletons
-from belieflib.kernels.storage import Focal, Packed, flattened, settled
+from belieflib.kernels.arrays.moves import divide_by_total
+from belieflib.kernels.numbers.kinds import Values, is_object, nonzero, zero_within_error, zeros
+from belieflib.kernels.run import evaluate
+from belieflib.kernels.sets.distinct import find_distinct
+from belieflib.kernels.sets.lists import singletons
+from belieflib.kernels.storage import Focal, Packed, compact, pack_batch
 from belieflib.kernels.wide import Wide
 
 
@@ -26,7 +26,7 @@ def from_possibility(possibility: Any, frame: Frame) -> Focal:
     """The nested mass whose contour is this."""
     rows, rounding, _ = by_label(possibility, frame, "possibilities")
     rows = proportion(rows, "a possibility")
-    misses = cleaned(1 - _ranked(rows)[0][:1], sum_tolerance(rounding, 1))[0]
+    misses = zero_within_error(1 - _ranked(rows)[0][:1], sum_tolerance(rounding, 1))[0]
     if (short := nonzero(misses)).any():
         raise MassError(
             f"no label has possibility 1{at_index(first_index(short))}; "
@@ -50,22 +50,24 @@ def from_likelihoods(likelihoods: Any, frame: Frame, on_total_conflict: OnTotalC
 def nested(rows: Values, by_size: bool = False) -> Focal:
     """Give the i highest labels the drop to the next value, times i if `by_size`, and rescale."""
     n = len(rows)
-    given = flattened(singletons(n), rows)
+    given = pack_batch(singletons(n), rows)
     ranked, order = _ranked(given.values)
     width = ranked.shape[1]
     limits.check_size(-(-n // 64) * n * width, limits.MAX_PAIRS, "words of focal sets")
     following = np.concatenate([ranked[1:], 0 * ranked[:1]])
-    drops = cleaned(ranked - following, 0 if is_object(ranked) else limits.TIE_TOLERANCE * ranked)
+    drops = zero_within_error(
+        ranked - following, 0 if is_object(ranked) else limits.TIE_TOLERANCE * ranked
+    )
     if by_size:
         drops = drops * np.arange(1, n + 1)[:, None]
-    drops = evaluate(rescaled, [Packed(given.sets, drops, given.shape)], n).values
-    words = np.bitwise_or.accumulate(given.sets.words[:, order], axis=1)
+    drops = evaluate(divide_by_total, [Packed(given.sets, drops, given.shape)], n).values
+    words = np.bitwise_or.accumulate(given.sets.bitmasks[:, order], axis=1)
     rank, member = np.nonzero(nonzero(drops))
-    sets, index = group(words[:, rank, member], n)
+    sets, index = find_distinct(words[:, rank, member], n)
     limits.check_size(len(sets) * width, limits.MAX_NUMBERS, "numbers")
     out = zeros((len(sets), width), drops)
     out[index, member] = drops[rank, member]
-    return settled(Packed(sets, out, given.shape))
+    return compact(Packed(sets, out, given.shape))
 
 
 def _ranked(rows: Values) -> tuple[Values, Values]:

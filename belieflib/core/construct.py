@@ -24,21 +24,20 @@ from belieflib.core.labels import by_label, by_set, for_members
 from belieflib.core.named_arrays import Axis, NamedArray, holds_names, named_array
 from belieflib.core.votes import NO_DATA, label_flags, label_positions, named_labels
 from belieflib.kernels import limits
-from belieflib.kernels.blocks import evaluate, factor
-from belieflib.kernels.moves import mixture, without_zeros
-from belieflib.kernels.numbers import (
+from belieflib.kernels.numbers.kinds import (
     Kind,
     Values,
     blank,
-    converted,
+    convert,
     is_float,
     is_object,
     kind_of,
     nonzero,
 )
-from belieflib.kernels.product import product
-from belieflib.kernels.sets import Sets, powerset, singletons, singletons_and_frame
-from belieflib.kernels.storage import Focal, Packed, flattened, masks_of, settled
+from belieflib.kernels.ops import mixture, product
+from belieflib.kernels.run import as_operand, evaluate
+from belieflib.kernels.sets.lists import Sets, powerset, singletons, singletons_and_frame
+from belieflib.kernels.storage import Focal, Packed, compact, masks_of, pack_batch, without_zeros
 
 
 def from_mapping(masses: Mapping[Any, Any], frame: Frame, as_masks: bool = False) -> Focal:
@@ -88,8 +87,8 @@ def from_probabilities(probabilities: Any, frame: Frame, reliability: Any) -> Fo
         out[n] = 1 - weight.values[0]
         return _singletons_and_rest(out, n)
 
-    given, weights = flattened(singletons(n), rows), [factor(reliability)]
-    return settled(
+    given, weights = pack_batch(singletons(n), rows), [as_operand(reliability)]
+    return compact(
         summing_to_one(given, frame, rounding, "probability", discount, weights, EXPORTED_SLACK)
     )
 
@@ -106,7 +105,7 @@ def from_counts(counts: Any, frame: Frame, prior: Any) -> Focal:
     prior = at_least(for_members(prior, frame, "prior", members), 0, "prior")
     checked = at_least(rows, 0, "counts")
     if is_integer(rows) and kind_of(prior) in (Kind.FRACTION, Kind.SYMBOLIC):
-        checked = converted(rows, Kind.FRACTION)
+        checked = convert(rows, Kind.FRACTION)
     common_shape([checked[:1].sum(0), prior], "counts and prior")
     if not np.all(nonzero(checked).any(0) | nonzero(prior)):
         raise MassError("every count is 0, and so is prior")
@@ -157,7 +156,7 @@ def _from_evidence(rows: Values, offset: int, prior: Any, frame: Frame) -> Focal
         out = np.concatenate([block.values - offset, rest.values])
         return _singletons_and_rest(out / out.sum(0), n)
 
-    return settled(evaluate(shares, [flattened(singletons(n), rows), factor(prior)], n))
+    return compact(evaluate(shares, [pack_batch(singletons(n), rows), as_operand(prior)], n))
 
 
 def from_votes(labels: Any, confidence: Any, frame: Frame, nodata: Any) -> Focal:
@@ -171,16 +170,16 @@ def from_votes(labels: Any, confidence: Any, frame: Frame, nodata: Any) -> Focal
     shape = common_shape([chosen[0], confidence], "labels and confidence")
     if not shape:
         return simple(1 << positions[int(chosen.argmax())], confidence, frame)
-    confidence = converted(confidence, kind_of(confidence))
+    confidence = convert(confidence, kind_of(confidence))
     limits.check_size(len(chosen) * int(np.prod(shape)), limits.MAX_NUMBERS, "numbers")
     out = blank((len(chosen) + 1, *shape), confidence)
     for row, flags in enumerate(chosen):
         np.multiply(confidence, flags if is_float(out) else flags.astype(int), out=out[row])
     np.subtract(1, confidence, out=out[-1])
     if frame.size == 1:
-        return settled(flattened(singletons(1), out[:1] + out[1:]))
+        return compact(pack_batch(singletons(1), out[:1] + out[1:]))
     masks = [*(1 << position for position in positions), frame.full_mask]
-    return settled(flattened(Sets.of(masks, frame.size), out))
+    return compact(pack_batch(Sets.of(masks, frame.size), out))
 
 
 def _replaced(option: Any, no_data: Any, value: int, what: str) -> Any:
@@ -240,7 +239,7 @@ def distinct_sets(masks: Sequence[int], frame: Frame) -> Sets:
 
 
 def _checked(sets: Sets, values: Values, frame: Frame, rounding: float, slack: float = 0) -> Focal:
-    focal = settled(summing_to_one(flattened(sets, values), frame, rounding, slack=slack))
+    focal = compact(summing_to_one(pack_batch(sets, values), frame, rounding, slack=slack))
     # Certainty written as 1 stays an integer, which takes the number type of whatever it meets.
     return dict.fromkeys(focal, 1) if isinstance(focal, dict) and is_integer(values) else focal
 

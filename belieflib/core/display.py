@@ -19,11 +19,11 @@ from belieflib.core.frame import Frame, Subset
 from belieflib.core.markup import set_text
 from belieflib.core.product_frame import ProductFrame
 from belieflib.core.table import MOST_COLUMNS, MOST_ROWS, Table, left_out
-from belieflib.kernels import limits, sums
+from belieflib.kernels import limits, ops
 from belieflib.kernels.limits import TINY
-from belieflib.kernels.numbers import Index, Kind, Values, kind_of, zeros
-from belieflib.kernels.sets import masks_from
-from belieflib.kernels.storage import Focal, Packed, packed, rows_in_use
+from belieflib.kernels.numbers.kinds import Index, Kind, Values, kind_of, zeros
+from belieflib.kernels.sets.bitmasks import masks_from
+from belieflib.kernels.storage import Focal, Packed, pack, rows_in_use
 from belieflib.kernels.wide import Wide
 
 PREVIEW_ROWS = 20  # of something too long to show whole
@@ -34,16 +34,19 @@ ATTRS_KEY = "belieflib"
 
 def mass_display(focal: Focal, frame: Frame, whole: bool) -> Table:
     """A row for each focal set, or for each member of a batch. A preview keeps the largest."""
-    mass = packed(focal, frame.size)
+    mass = pack(focal, frame.size)
     if mass.shape:
         return _batch_display(mass, frame, whole)
     rows = np.flatnonzero(rows_in_use(mass.values))
     if whole or len(rows) <= MOST_ROWS:
         return views.mass_table(focal, frame)
     kept = heaviest(mass.values, rows, PREVIEW_ROWS)
-    totals = {"Bel": sums.total_inside, "Pl": sums.total_meeting}
+    totals = {"Bel": ops.belief, "Pl": ops.plausibility}
     totals = totals if len(rows) <= _MOST_TOTALLED else {}
-    masks, values = masks_from(mass.sets.words[:, kept]), _cells(mass.values[kept])[:, 0].tolist()
+    masks, values = (
+        masks_from(mass.sets.bitmasks[:, kept]),
+        _cells(mass.values[kept])[:, 0].tolist(),
+    )
     lines = (
         [Subset(frame, mask), value, *(total(focal, mask) for total in totals.values())]
         for mask, value in zip(masks, values, strict=True)
@@ -103,7 +106,7 @@ def heaviest(values: Values, rows: Index, count: int) -> Index:
 def _in_order(mass: Packed, rows: Index, frame: Frame) -> tuple[Index, list[Subset]]:
     """These rows and their sets, in the order of `Mass.items`."""
     rows = views.ordered_rows(mass.sets, rows)
-    return rows, [Subset(frame, mask) for mask in masks_from(mass.sets.words[:, rows])]
+    return rows, [Subset(frame, mask) for mask in masks_from(mass.sets.bitmasks[:, rows])]
 
 
 def _cells(values: Values) -> Any:
@@ -118,7 +121,7 @@ def _cells(values: Values) -> Any:
 
 def mass_to_pandas(focal: Focal, frame: Frame, index: Any) -> Any:
     """A Series by set, or a DataFrame with a column for each. Its `attrs` hold the frame."""
-    mass = packed(focal, frame.size)
+    mass = pack(focal, frame.size)
     rows, sets = _in_order(mass, np.flatnonzero(rows_in_use(mass.values)), frame)
     title, values = _title_maker(frame), mass.values[rows]
     titles = list(map(title, sets))

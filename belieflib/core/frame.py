@@ -13,7 +13,7 @@ import numpy as np
 from belieflib.core.errors import FrameError, UsageError
 from belieflib.core.text import listed
 from belieflib.kernels import limits
-from belieflib.kernels.bits import mask_from, positions_of
+from belieflib.kernels.sets.bits import mask_from, positions_of
 
 SetLike: TypeAlias = Any
 """A label, a set, list or tuple of labels, ``...`` for all, ``()`` for none, or a `Subset`."""

@@ -13,7 +13,7 @@ from belieflib.core.errors import FrameError, MassError, UsageError
 from belieflib.core.frame import Frame
 from belieflib.core.named_arrays import NAMELESS, Axis, NamedArray, holds_names, named_array
 from belieflib.core.text import listed
-from belieflib.kernels.numbers import Values
+from belieflib.kernels.numbers.kinds import Values
 
 
 class Columns(NamedTuple):

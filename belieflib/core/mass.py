@@ -17,24 +17,25 @@ from belieflib.core.named_arrays import NAMELESS
 from belieflib.core.normalizing import OnTotalConflict, normalized_product
 from belieflib.core.queries import Each, one_set, own_totals
 from belieflib.core.table import Table, Tabular
-from belieflib.kernels import batches, moves, relabelling, sums
-from belieflib.kernels.comparing import are_close
+from belieflib.kernels import batches, ops
+from belieflib.kernels.batches import are_close
 from belieflib.kernels.limits import DRIFT, FEW_SETS
-from belieflib.kernels.numbers import Number, Values, is_float
-from belieflib.kernels.product import product
+from belieflib.kernels.numbers.kinds import Number, Values, at_most_one
+from belieflib.kernels.ops import product
 from belieflib.kernels.sampling import generator_from
-from belieflib.kernels.sets import Sets, powerset
+from belieflib.kernels.sets.lists import Sets, powerset
+from belieflib.kernels.sets.projections import permutation
 from belieflib.kernels.storage import (
     Focal,
     Packed,
     as_table,
-    flattened,
     from_table,
     masks_of,
-    packed,
+    pack,
+    pack_batch,
     shape_of,
+    without_zeros,
 )
-from belieflib.kernels.wide import Wide
 
 
 class Mass(Tabular):
@@ -72,35 +73,35 @@ class Mass(Tabular):
     def vacuous(frame: FrameLike) -> Mass:
         """Total ignorance: all the mass on the whole frame."""
         frame = as_frame(frame)
-        return built({frame.full_mask: 1}, frame)
+        return make_mass({frame.full_mask: 1}, frame)
 
     @staticmethod
     def simple(subset: SetLike, support: Any, frame: FrameLike) -> Mass:
         """`support` on one set, and the rest on the whole frame."""
         frame = as_frame(frame)
         if type(support) in (float, int, Fraction):
-            return built(construct.simple(frame.mask(subset), support, frame), frame)
+            return make_mass(construct.simple(frame.mask(subset), support, frame), frame)
         support = proportion(for_members(support, frame, "support"), "support")
         mask = one_set(subset, frame, getattr(support, "shape", ()))
-        return built(construct.simple(mask, support, frame), frame)
+        return make_mass(construct.simple(mask, support, frame), frame)
 
     @staticmethod
     def from_bitmasks(masses: Mapping[int, Any], frame: FrameLike) -> Mass:
         """From a mapping whose keys are bitmasks: bit i stands for label i."""
         frame = as_frame(frame)
-        return built(construct.from_mapping(masses, frame, as_masks=True), frame)
+        return make_mass(construct.from_mapping(masses, frame, as_masks=True), frame)
 
     @staticmethod
     def from_arrays(focal_sets: Iterable[SetLike], values: Any, frame: FrameLike) -> Mass:
         """From values of shape ``(..., len(focal_sets))``."""
         frame = as_frame(frame)
-        return built(construct.from_arrays(focal_sets, values, frame), frame)
+        return make_mass(construct.from_arrays(focal_sets, values, frame), frame)
 
     @staticmethod
     def from_dense(array: Any, frame: FrameLike) -> Mass:
         """From values of shape ``(..., 2**n)``; bit i of the index stands for label i."""
         frame = as_frame(frame)
-        return built(construct.from_dense(array, frame), frame)
+        return make_mass(construct.from_dense(array, frame), frame)
 
     @staticmethod
     def from_probabilities(proba: Any, frame: FrameLike, reliability: Any = 1) -> Mass:
@@ -110,13 +111,13 @@ class Mass(Tabular):
         Mass({'cat': 0.375, 'dog': 0.125, ...: 0.5}, ['cat', 'dog'])
         """
         frame = as_frame(frame)
-        return built(construct.from_probabilities(proba, frame, reliability), frame)
+        return make_mass(construct.from_probabilities(proba, frame, reliability), frame)
 
     @staticmethod
     def from_dirichlet(alpha: Any, frame: FrameLike) -> Mass:
         """From Dirichlet parameters of shape ``(..., n)``: m(x) = (α − 1) / Σα, m(Ω) = n / Σα."""
         frame = as_frame(frame)
-        return built(construct.from_dirichlet(alpha, frame), frame)
+        return make_mass(construct.from_dirichlet(alpha, frame), frame)
 
     @staticmethod
     def from_votes(labels: Any, confidence: Any, frame: FrameLike, *, nodata: Any = ...) -> Mass:
@@ -128,7 +129,7 @@ class Mass(Tabular):
         array([0.25, 1.  ])
         """
         frame = as_frame(frame)
-        return built(construct.from_votes(labels, confidence, frame, nodata), frame)
+        return make_mass(construct.from_votes(labels, confidence, frame, nodata), frame)
 
     @staticmethod
     def from_counts(counts: Any, frame: FrameLike, prior: Any = 1) -> Mass:
@@ -137,7 +138,7 @@ class Mass(Tabular):
         This is Walley's imprecise Dirichlet model, whose s is `prior`.
         """
         frame = as_frame(frame)
-        return built(construct.from_counts(counts, frame, prior), frame)
+        return make_mass(construct.from_counts(counts, frame, prior), frame)
 
     @staticmethod
     def from_confusion(
@@ -148,13 +149,13 @@ class Mass(Tabular):
         Each is `from_counts` of the predicted label's column. `nodata` is as in `from_votes`.
         """
         frame = as_frame(frame)
-        return built(construct.from_confusion(matrix, predicted, frame, prior, nodata), frame)
+        return make_mass(construct.from_confusion(matrix, predicted, frame, prior, nodata), frame)
 
     @staticmethod
     def from_possibility(possibility: Any, frame: FrameLike) -> Mass:
         """The mass on nested sets whose `contour` is this array, whose largest value is 1."""
         frame = as_frame(frame)
-        return built(consonant.from_possibility(possibility, frame), frame)
+        return make_mass(consonant.from_possibility(possibility, frame), frame)
 
     @staticmethod
     def from_likelihoods(
@@ -165,13 +166,13 @@ class Mass(Tabular):
         With ``on_total_conflict="vacuous"``, a row of zeros gives total ignorance.
         """
         frame = as_frame(frame)
-        return built(consonant.from_likelihoods(likelihoods, frame, on_total_conflict), frame)
+        return make_mass(consonant.from_likelihoods(likelihoods, frame, on_total_conflict), frame)
 
     @staticmethod
     def stack(masses: Iterable[Mass]) -> Mass:
         """One batch, whose first axis runs over these masses."""
-        frame, parts = aligned(list(masses))
-        return built(batches.stacked(parts, frame.size), frame)
+        frame, parts = align_frames(list(masses))
+        return make_mass(batches.stack(parts, frame.size), frame)
 
     @property
     def frame(self) -> Frame:
@@ -186,12 +187,12 @@ class Mass(Tabular):
     @property
     def at(self) -> views.Indexer[Mass]:
         """Members of a batch, by any NumPy index: ``m.at[3]``, ``m.at[:, 0]``."""
-        return views.Indexer(lambda i: built(batches.selected(self._packed(), i), self._frame))
+        return views.Indexer(lambda i: make_mass(batches.select(self._packed(), i), self._frame))
 
     def unstack(self, axis: int = 0) -> list[Mass]:
         """The masses along one axis of a batch."""
-        parts = batches.unstacked(self._packed(), checked_axis(axis, self.shape))
-        return [built(part, self._frame) for part in parts]
+        parts = batches.unstack(self._packed(), checked_axis(axis, self.shape))
+        return [make_mass(part, self._frame) for part in parts]
 
     @property
     def focal_sets(self) -> tuple[Subset, ...]:
@@ -205,27 +206,27 @@ class Mass(Tabular):
 
     def __getitem__(self, subset: SetLike) -> Any:
         if type(self._focal) is dict and type(subset) is not Each:
-            value = sums.value_on(self._focal, self._frame.mask(subset))
+            value = ops.mass_on(self._focal, self._frame.mask(subset))
             return 1.0 if type(value) is float and value > 1.0 else value
-        return _at_most_one(self._asked(sums.value_on, subset, plausibility=False))
+        return at_most_one(self._asked(ops.mass_on, subset, plausibility=False))
 
     def bel(self, subset: SetLike) -> Any:
         """Belief: the mass of the non-empty sets inside `subset`."""
         if type(self._focal) is dict and type(subset) is not Each:
-            return sums.total_inside(self._focal, self._frame.mask(subset))
-        return self._asked(sums.total_inside, subset, plausibility=False)
+            return ops.belief(self._focal, self._frame.mask(subset))
+        return self._asked(ops.belief, subset, plausibility=False)
 
     def pl(self, subset: SetLike) -> Any:
         """Plausibility: the mass of the sets that meet `subset`."""
         if type(self._focal) is dict and type(subset) is not Each:
-            return sums.total_meeting(self._focal, self._frame.mask(subset))
-        return self._asked(sums.total_meeting, subset, plausibility=True)
+            return ops.plausibility(self._focal, self._frame.mask(subset))
+        return self._asked(ops.plausibility, subset, plausibility=True)
 
     def commonality(self, subset: SetLike) -> Any:
         """The mass of the sets that contain `subset`."""
         if type(self._focal) is dict and type(subset) is not Each:
-            return sums.total_containing(self._focal, self._frame.mask(subset))
-        return self._asked(sums.total_containing, subset, plausibility=True)
+            return ops.commonality(self._focal, self._frame.mask(subset))
+        return self._asked(ops.commonality, subset, plausibility=True)
 
     def _asked(
         self, total: Callable[[Focal, int], Any], subset: SetLike, plausibility: bool
@@ -237,15 +238,15 @@ class Mass(Tabular):
 
     def singletons(self) -> Any:
         """The mass of each label alone, as an array of shape ``(..., n)``."""
-        return views.array_by_label(lambda m: m.own(), self._focal, self._frame.size)
+        return views.array_by_label(lambda m: m.singletons(), self._focal, self._frame.size)
 
     def contour(self) -> Any:
         """The plausibility of each label, as an array of shape ``(..., n)``."""
-        return views.array_by_label(lambda m: m.plausibilities(), self._focal, self._frame.size)
+        return views.array_by_label(lambda m: m.contour(), self._focal, self._frame.size)
 
     def to_dense(self) -> Any:
         """The mass of every subset, as an array of shape ``(..., 2**n)``."""
-        return _at_most_one(views.as_array(from_table(as_table(self._packed()), self.shape)))
+        return at_most_one(views.as_array(from_table(as_table(self._packed()), self.shape)))
 
     def table(self) -> Table:
         """The mass, belief and plausibility of each focal set, side by side.
@@ -283,67 +284,69 @@ class Mass(Tabular):
         if type(reliability) not in NAMELESS:
             if (contexts := as_contexts(reliability, self._frame, self.shape)) is not None:
                 focal = construct.discounted_by_context(self._focal, contexts, self._frame)
-                return built(focal, self._frame)
+                return make_mass(focal, self._frame)
             reliability = for_members(reliability, self._frame, "reliability")
         kept = proportion(reliability, "reliability")
-        return built(construct.discounted(self._focal, kept, self._frame), self._frame)
+        return make_mass(construct.discounted(self._focal, kept, self._frame), self._frame)
 
     def condition(self, subset: SetLike, *, on_total_conflict: OnTotalConflict = "raise") -> Mass:
         """Learn that the truth is in `subset`, by Dempster's rule."""
         sources = self._focal, {one_set(subset, self._frame, shape_of(self._focal)): 1}
-        return built(normalized_product(sources, self._frame, on_total_conflict), self._frame)
+        return make_mass(normalized_product(sources, self._frame, on_total_conflict), self._frame)
 
     def normalize(self, *, on_total_conflict: OnTotalConflict = "raise") -> Mass:
         """Drop the mass on ∅, and divide the rest by its total."""
         focal = normalized_product((self._focal,), self._frame, on_total_conflict)
-        return self if focal is self._focal else built(focal, self._frame)
+        return self if focal is self._focal else make_mass(focal, self._frame)
 
     def transfer(self, subset: SetLike, to: SetLike) -> Mass:
         """Move the mass of one set to another."""
         frame = self._frame
-        focal = moves.transfer(self._focal, frame.mask(subset), frame.mask(to), frame.size)
-        return built(focal, frame)
+        focal = ops.transfer(self._focal, frame.mask(subset), frame.mask(to))
+        return make_mass(focal, frame)
 
     def map_sets(
         self, function: Callable[[Subset], SetLike], frame: FrameLike | None = None
     ) -> Mass:
         """Move the mass of each focal set A to ``function(A)``, on this frame or on another."""
         target = self._frame if frame is None else as_frame(frame)
-        focal = moves.without_zeros(self._focal)
+        focal = without_zeros(self._focal)
         masks = [target.mask(function(Subset(self._frame, mask))) for mask in masks_of(focal)]
-        return built(moves.image(focal, masks, target.size), target)
+        return make_mass(ops.image(focal, masks, target.size), target)
 
     def reorder(self, labels: FrameLike) -> Mass:
         """The same mass, with its frame's labels in another order."""
         frame = as_frame(labels)
-        return built(self._focal_on(frame), frame)
+        return make_mass(self._focal_on(frame), frame)
 
     def isclose(self, other: Mass, *, rel_tol: float = 1e-9, abs_tol: float = 0) -> bool:
         """Whether the two have one frame and shape, and nearly the same mass on every set."""
         if self._frame != other.frame or self.shape != other.shape:
             return False
-        return are_close(aligned((self, other))[1], self._frame.size, rel_tol, abs_tol)
+        return are_close(align_frames((self, other))[1], self._frame.size, rel_tol, abs_tol)
 
     def __and__(self, other: Mass) -> Mass:
         """Dempster's rule."""
         if not isinstance(other, Mass):
             return NotImplemented
         frame = self._frame
-        return built(normalized_product((self._focal, other._focal_on(frame)), frame), frame)
+        return make_mass(normalized_product((self._focal, other._focal_on(frame)), frame), frame)
 
     def __or__(self, other: Mass) -> Mass:
         """The disjunctive rule."""
         if not isinstance(other, Mass):
             return NotImplemented
         frame = self._frame
-        return built(product((self._focal, other._focal_on(frame)), frame.size, union=True), frame)
+        return make_mass(
+            product((self._focal, other._focal_on(frame)), frame.size, union=True), frame
+        )
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Mass):
             return NotImplemented
         if self._frame != other._frame or self.shape != other.shape:
             return False
-        mine, theirs = map(views.by_mask, aligned((self, other))[1])
+        mine, theirs = map(views.by_mask, align_frames((self, other))[1])
         if not self.shape:
             return mine == theirs
         return all(np.all(mine.get(mask, 0) == theirs.get(mask, 0)) for mask in mine | theirs)
@@ -362,7 +365,7 @@ class Mass(Tabular):
         if isinstance(focal, dict):
             return _unpickled, (self._frame, list(focal), list(focal.values()))
         masks = None if focal.sets.is_powerset else focal.sets.masks
-        return _unpickled, (self._frame, masks, focal.unflattened())
+        return _unpickled, (self._frame, masks, focal.in_batch_shape())
 
     def __repr__(self) -> str:
         return views.mass_repr(self._shown(), self._frame)
@@ -374,38 +377,35 @@ class Mass(Tabular):
             if type(next(iter(focal.values()))) is not float or max(focal.values()) <= 1.0:
                 return focal
             return {mask: min(value, 1.0) for mask, value in focal.items()}
-        return focal._replace(values=_at_most_one(focal.values))
+        return focal._replace(values=at_most_one(focal.values))
 
     def _packed(self) -> Packed:
-        return packed(self._focal, self._frame.size)
+        return pack(self._focal, self._frame.size)
 
     def _focal_on(self, frame: Frame) -> Focal:
         """The focal sets as masks on an equal frame, whose order may differ."""
         if frame is self._frame or frame.has_order_of(self._frame):
             return self._focal
-        return relabelling.permuted(self._focal, frame.positions_in(self._frame))
+        return ops.project(self._focal, permutation(frame.positions_in(self._frame)))
 
 
-def built(focal: Focal, frame: Frame) -> Mass:
+def make_mass(focal: Focal, frame: Frame) -> Mass:
     """The private constructor, which neither checks nor prunes."""
     mass = object.__new__(Mass)
     mass._focal, mass._frame = focal, frame
     return mass
 
 
-def _at_most_one(value: Any) -> Any:
-    """Stored masses as users read them, since rounding can leave one just above 1."""
-    if type(value) is float:
-        return min(value, 1.0)
-    if isinstance(value, Wide):
-        return np.where(value > 1, 1.0, value)
-    if is_float(value) and np.maximum.reduce(value, None, initial=0) > 1:
-        value = np.minimum(value, 1)
-        value.flags.writeable = False
-    return value
+def storage_of(mass: Mass, frame: Frame | None = None) -> Focal:
+    """A mass's focal sets and values, as the kernels take them. Features get them only here.
+
+    With `frame`, which must equal the mass's own, the bitmasks follow that frame's order. The
+    storage is shared with the mass, and must not be changed.
+    """
+    return mass._focal if frame is None else mass._focal_on(frame)
 
 
-def aligned(masses: Sequence[Mass]) -> tuple[Frame, list[Focal]]:
+def align_frames(masses: Sequence[Mass]) -> tuple[Frame, list[Focal]]:
     """The first mass's frame, and the focal sets of all in that frame's order."""
     if len(masses) == 2:  # the usual case, worth sparing two loops
         first, second = masses
@@ -437,7 +437,7 @@ def checked_axis(axis: int, shape: tuple[int, ...]) -> int:
 def _unpickled(frame: Frame, masks: list[int] | None, values: list[Number] | Values) -> Mass:
     # Stored pickles name this function and pass these arguments, so neither may change.
     if masks is None:
-        return built(flattened(powerset(frame.size), values), frame)
+        return make_mass(pack_batch(powerset(frame.size), values), frame)
     if isinstance(values, list):
-        return built(dict(zip(masks, values, strict=True)), frame)
-    return built(flattened(Sets.of(masks, frame.size), values), frame)
+        return make_mass(dict(zip(masks, values, strict=True)), frame)
+    return make_mass(pack_batch(Sets.of(masks, frame.size), values), frame)

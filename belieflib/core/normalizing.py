@@ -13,12 +13,10 @@ from belieflib.core.checks import first_index
 from belieflib.core.errors import TotalConflictError, UsageError
 from belieflib.core.frame import Frame
 from belieflib.core.text import at_index, listed
-from belieflib.kernels.batches import member
-from belieflib.kernels.moves import transfer
-from belieflib.kernels.numbers import Values, nonzero
-from belieflib.kernels.product import product
+from belieflib.kernels.batches import element_at
+from belieflib.kernels.numbers.kinds import Values, nonzero
+from belieflib.kernels.ops import mass_on, product, transfer
 from belieflib.kernels.storage import Focal, has_conflict, masks_of
-from belieflib.kernels.sums import value_on
 
 OnTotalConflict: TypeAlias = Literal["raise", "vacuous"]
 
@@ -33,10 +31,10 @@ def normalized_product(
     if 0 not in result if type(result) is dict else not has_conflict(result):
         return result
     if on_total_conflict == "vacuous":
-        return transfer(result, 0, frame.full_mask, frame.size)
+        return transfer(result, 0, frame.full_mask)
 
-    index = first_index(nonzero(value_on(result, 0)))
-    clashing = _clashing([reduce(or_, masks_of(member(source, index))) for source in sources])
+    index = first_index(nonzero(mass_on(result, 0)))
+    clashing = _clashing([reduce(or_, masks_of(element_at(source, index))) for source in sources])
     if len(sources) == 1:
         cause = "all the mass is on ∅"
     elif len(clashing) == 1:

@@ -14,14 +14,15 @@ from belieflib.core.labels import by_label
 from belieflib.core.queries import Each, one_set, own_entries
 from belieflib.core.table import Table, Tabular
 from belieflib.core.text import listed
-from belieflib.kernels.batches import indexed
-from belieflib.kernels.bits import positions_of
-from belieflib.kernels.comparing import not_below
-from belieflib.kernels.grouping import group
-from belieflib.kernels.numbers import Flags, Number, Values, zeros
-from belieflib.kernels.sets import singletons, words_from_flags
-from belieflib.kernels.storage import Packed, flattened
-from belieflib.kernels.sums import capped, per_member
+from belieflib.kernels.arrays.in_place import cap_at_one
+from belieflib.kernels.arrays.totals import per_element
+from belieflib.kernels.batches import index_batch
+from belieflib.kernels.numbers.kinds import Flags, Number, Values, not_below, zeros
+from belieflib.kernels.sets.bitmasks import bitmasks_from_flags
+from belieflib.kernels.sets.bits import positions_of
+from belieflib.kernels.sets.distinct import find_distinct
+from belieflib.kernels.sets.lists import singletons
+from belieflib.kernels.storage import Packed, pack_batch
 from belieflib.kernels.wide import to_floats
 
 REJECT = "reject"
@@ -45,9 +46,9 @@ class Probabilities(Tabular):
     def __init__(self, values: Any, frame: FrameLike) -> None:
         self._frame = frame = as_frame(frame)
         rows, rounding, _ = by_label(values, frame, "probabilities")
-        given = flattened(singletons(frame.size), rows)
+        given = pack_batch(singletons(frame.size), rows)
         checked = summing_to_one(given, frame, rounding, "probability")
-        self._values = to_floats(checked.unflattened())
+        self._values = to_floats(checked.in_batch_shape())
 
     @property
     def frame(self) -> Frame:
@@ -62,7 +63,7 @@ class Probabilities(Tabular):
     @property
     def at(self) -> views.Indexer[Probabilities]:
         """Members of a batch, by any NumPy index."""
-        return views.Indexer(lambda index: labelled(indexed(self._rows(), index), self._frame))
+        return views.Indexer(lambda index: labelled(index_batch(self._rows(), index), self._frame))
 
     def __getitem__(self, subset: SetLike) -> Any:
         if type(subset) is Each:
@@ -75,13 +76,13 @@ class Probabilities(Tabular):
             members = positions_of(one_set(subset, self._frame, self.shape))
         rows = self._rows()
         if not members:
-            return per_member(zeros(self.shape, rows), self.shape)
-        return per_member(capped(rows[list(members)].sum(0, keepdims=True)), self.shape)
+            return per_element(zeros(self.shape, rows), self.shape)
+        return per_element(cap_at_one(rows[list(members)].sum(0, keepdims=True)), self.shape)
 
     def items(self) -> list[tuple[Any, Any]]:
         """Each label with its probability."""
         rows = self._rows()
-        values = [per_member(row, self.shape) for row in rows] if self.shape else rows.tolist()
+        values = [per_element(row, self.shape) for row in rows] if self.shape else rows.tolist()
         return list(zip(self._frame, values, strict=True))
 
     def to_array(self, labels: FrameLike | None = None) -> Any:
@@ -182,7 +183,7 @@ def labelled(values: list[Number] | Packed | Values, frame: Frame) -> Probabilit
     """The private constructor, which does not check. Stored pickles name it."""
     result = object.__new__(Probabilities)
     result._frame = frame
-    result._values = to_floats(values.unflattened()) if isinstance(values, Packed) else values
+    result._values = to_floats(values.in_batch_shape()) if isinstance(values, Packed) else values
     return result
 
 
@@ -190,5 +191,5 @@ def chosen_sets(flags: Flags, frame: Frame) -> Any:
     """The labels flagged along the last axis, as a `Subset` or an array of them."""
     if flags.ndim == 1:
         return Subset(frame, int.from_bytes(np.packbits(flags, bitorder="little").data, "little"))
-    sets, index = group(words_from_flags(flags.reshape(-1, frame.size)), frame.size)
+    sets, index = find_distinct(bitmasks_from_flags(flags.reshape(-1, frame.size)), frame.size)
     return views.subsets_at(sets.masks, index, frame).reshape(flags.shape[:-1])

@@ -14,7 +14,7 @@ from belieflib.core.errors import FrameError, UsageError
 from belieflib.core.frame import Frame, FrameLike, SetLike, Subset, as_frame
 from belieflib.core.text import listed
 from belieflib.kernels import limits
-from belieflib.kernels.bits import mask_from, positions_of
+from belieflib.kernels.sets.bits import mask_from, positions_of
 
 
 class ProductFrame(Frame):

@@ -11,10 +11,11 @@ from belieflib.core.errors import UsageError
 from belieflib.core.frame import MANY_LABELS, Frame, SetLike
 from belieflib.core.votes import label_positions
 from belieflib.kernels import limits
-from belieflib.kernels.numbers import Index, Values, zeros
-from belieflib.kernels.sets import flags_from
+from belieflib.kernels.arrays.in_place import cap_at_one
+from belieflib.kernels.arrays.totals import per_element
+from belieflib.kernels.numbers.kinds import Index, Values, zeros
+from belieflib.kernels.sets.bitmasks import flags_from
 from belieflib.kernels.storage import Packed
-from belieflib.kernels.sums import capped, per_member
 from belieflib.kernels.wide import to_floats
 
 
@@ -70,8 +71,8 @@ def one_set(subset: SetLike, frame: Frame, shape: tuple[int, ...]) -> int:
 def own_entries(rows: Values, query: Each, frame: Frame) -> Any:
     """Each member's entry for its own label, from an array with a row for each label."""
     positions, members, shape = _paired(query, frame, rows.shape[1:])
-    return per_member(
-        capped(rows.reshape(frame.size, math.prod(rows.shape[1:]))[positions, members]), shape
+    return per_element(
+        cap_at_one(rows.reshape(frame.size, math.prod(rows.shape[1:]))[positions, members]), shape
     )
 
 
@@ -90,12 +91,12 @@ def own_totals(mass: Packed, query: Each, frame: Frame, plausibility: bool) -> A
         if frame.size > 1 and (whole := sets.find(frame.full_mask)) is not None:
             totals = totals + values[whole]
         larger = np.flatnonzero((sets.sizes > 1) & (sets.sizes < frame.size))
-        step = max(1, limits.MATRIX_NUMBERS // max(frame.size, len(positions)))
+        step = max(1, limits.SLAB_NUMBERS // max(frame.size, len(positions)))
         for start in range(0, len(larger), step):
             some = larger[start : start + step]
-            holds = flags_from(sets.words[:, some], frame.size).take(positions, 1)
+            holds = flags_from(sets.bitmasks[:, some], frame.size).take(positions, 1)
             totals = totals + (values[some] * holds).sum(0)
-    return per_member(capped(totals), shape)
+    return per_element(cap_at_one(totals), shape)
 
 
 def _paired(

@@ -13,14 +13,18 @@ from belieflib.core.errors import UsageError
 from belieflib.core.frame import Frame, Subset
 from belieflib.core.table import Table
 from belieflib.core.text import listed
-from belieflib.kernels import limits, sums, tables
-from belieflib.kernels.bits import reading_order
-from belieflib.kernels.lattice import meeting_sums
-from belieflib.kernels.numbers import Index, Number, Values
-from belieflib.kernels.readings import Reading, per_label
+from belieflib.kernels import limits, ops
+from belieflib.kernels.arrays.in_place import cap_at_one
+from belieflib.kernels.arrays.totals import per_element
+from belieflib.kernels.dense import tables
+from belieflib.kernels.dense.transforms import meeting_sums
+from belieflib.kernels.numbers.kinds import Index, Number, Values
+from belieflib.kernels.ops import View, per_label
 from belieflib.kernels.sampling import drawn_by_column
-from belieflib.kernels.sets import Sets, masks_from
-from belieflib.kernels.storage import Focal, Packed, packed, rows_in_use, shape_of
+from belieflib.kernels.sets.bitmasks import masks_from
+from belieflib.kernels.sets.bits import reading_order
+from belieflib.kernels.sets.lists import Sets
+from belieflib.kernels.storage import Focal, Packed, pack, rows_in_use, shape_of
 from belieflib.kernels.wide import Wide, to_floats
 
 T = TypeVar("T")
@@ -53,11 +57,11 @@ def in_order(focal: Focal) -> list[tuple[int, Number | Values]]:
 def ordered_rows(sets: Sets, rows: Index) -> Index:
     """These rows, by the size of their sets and then in the frame's order."""
     limits.check_listing(len(rows))
-    if len(sets.words) > 1 or len(rows) <= limits.FEW_SETS:
-        masks = masks_from(sets.words[:, rows])
+    if len(sets.bitmasks) > 1 or len(rows) <= limits.FEW_SETS:
+        masks = masks_from(sets.bitmasks[:, rows])
         return rows[sorted(range(len(rows)), key=lambda i: reading_order(masks[i]))]
     # Of two sets of one size, the first to have a label that the other lacks comes first.
-    words = sets.words[0, rows].astype("<u8")
+    words = sets.bitmasks[0, rows].astype("<u8")
     lacking = np.packbits(np.unpackbits((~words).view(np.uint8), bitorder="little")).view(">u8")
     return rows[np.lexsort((lacking, np.bitwise_count(words)))]
 
@@ -66,12 +70,12 @@ def _items(focal: Packed, rows: Index) -> Iterator[tuple[int, Number | Values]]:
     values = focal.values
     if isinstance(values, Wide):
         columns = [values[row].reshape(focal.shape).copy().narrowed() for row in rows.tolist()]
-        columns = [c if isinstance(c, Wide) else sums.per_member(c, focal.shape) for c in columns]
+        columns = [c if isinstance(c, Wide) else per_element(c, focal.shape) for c in columns]
     elif focal.shape:
-        columns = [sums.per_member(values[row], focal.shape) for row in rows.tolist()]
+        columns = [per_element(values[row], focal.shape) for row in rows.tolist()]
     else:
         columns = values[rows, 0].tolist()
-    return zip(masks_from(focal.sets.words.take(rows, 1)), columns, strict=True)
+    return zip(masks_from(focal.sets.bitmasks.take(rows, 1)), columns, strict=True)
 
 
 def first_axis_last(array: NDArray[Any]) -> NDArray[Any]:
@@ -83,7 +87,7 @@ def last_axis(rows: Packed) -> Values:
     """The values with their rows along the last axis, wide numbers kept."""
     if not rows.shape:
         return rows.values[:, 0]
-    values = rows.unflattened()
+    values = rows.in_batch_shape()
     return first_axis_last(values) if type(values) is np.ndarray else np.moveaxis(values, 0, -1)
 
 
@@ -94,12 +98,12 @@ def as_array(rows: Packed) -> Any:
     return array
 
 
-def array_by_label(formula: Callable[[Reading], Values], focal: Focal, n: int) -> Any:
+def array_by_label(formula: Callable[[View], Values], focal: Focal, n: int) -> Any:
     """A total of masses for each label, as a read-only array of shape ``(..., n)``."""
     rows = per_label(formula, focal, n, one_pass=True)
     if not isinstance(rows, list):
-        return as_array(rows._replace(values=sums.capped(rows.values)))
-    array = sums.capped(np.array(rows))
+        return as_array(rows._replace(values=cap_at_one(rows.values)))
+    array = cap_at_one(np.array(rows))
     array.flags.writeable = False
     return array
 
@@ -114,7 +118,7 @@ def subsets_at(masks: list[int], index: Index, frame: Frame) -> Any:
 
 def sampled(focal: Focal, frame: Frame, size: int, rng: np.random.Generator) -> Any:
     """`size` focal sets of each member, drawn by their masses."""
-    sets, values, shape = packed(focal, frame.size)
+    sets, values, shape = pack(focal, frame.size)
     size = count_of(size, "size", least=0)
     limits.check_size(
         size * values.shape[1], limits.MAX_NUMBERS // 4, "draws", "draw fewer at a time"
@@ -141,7 +145,7 @@ def beliefs_and_plausibilities(focal: Focal, n: int, masks: Sequence[int]) -> li
         kinds, index = (tables.belief_sums, meeting_sums), np.array(masks, np.intp)
         return [as_array(tables.table_of(focal, n, kind))[index].tolist() for kind in kinds]
     limits.check_size(pairs, limits.MAX_PRODUCTS, "comparisons of focal sets")
-    totals = sums.total_inside, sums.total_meeting
+    totals = ops.belief, ops.plausibility
     return [[total(focal, mask) for mask in masks] for total in totals]
 
 

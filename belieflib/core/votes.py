@@ -12,7 +12,7 @@ from belieflib.core.errors import FrameError, UsageError
 from belieflib.core.frame import Frame
 from belieflib.core.named_arrays import NAMELESS, Axis
 from belieflib.kernels import limits
-from belieflib.kernels.numbers import Flags, Index
+from belieflib.kernels.numbers.kinds import Flags, Index
 
 NO_DATA = -1  # the position of a member that has no label
 _FEW_LABELS = 16

@@ -15,7 +15,7 @@ from belieflib.core.frame import Frame
 from belieflib.core.labels import by_label
 from belieflib.core.named_arrays import Axis, NamedArray, holds_names, named_array
 from belieflib.core.text import listed
-from belieflib.kernels.numbers import Values
+from belieflib.kernels.numbers.kinds import Values
 
 _AS_A_MAPPING = (
     "give a mapping from each act to its utilities, such as a DataFrame's .to_dict('index') if "

@@ -19,9 +19,9 @@ from belieflib.core.probabilities import chosen_sets
 from belieflib.core.registry import name_key
 from belieflib.decision.problems import Guess, Problem, posed
 from belieflib.kernels import limits
-from belieflib.kernels.flattest import flattest_levels
-from belieflib.kernels.numbers import Flags, Values, is_object
+from belieflib.kernels.numbers.kinds import Flags, Values, is_object
 from belieflib.kernels.wide import to_floats
+from belieflib.measures.maximum_entropy import most_even_levels
 from belieflib.transforms.shares import betp
 
 
@@ -143,7 +143,7 @@ def _reach_flattest(problem: Guess, chosen: Flags, members: Values) -> Flags:
     best = to_floats(problem.nudged(1).upper())
     worth = problem.nudged(-1).utilities[0]
     for member in members:
-        _, level = next(flattest_levels(sets.masks, to_floats(values[:, member]).tolist()))
+        _, level = next(most_even_levels(sets.masks, to_floats(values[:, member]).tolist()))
         chosen[:, member] &= np.asarray(best[:, member] >= worth * level, dtype=bool)
     return chosen
 

@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from itertools import accumulate, repeat
 from operator import and_, or_
 
-from belieflib.core.mass import Mass
+from belieflib.core.mass import Mass, storage_of
 from belieflib.decision.fusion import Fusion
 from belieflib.kernels import limits
-from belieflib.kernels.numbers import Kind
+from belieflib.kernels.numbers.kinds import Kind
 from belieflib.kernels.storage import kind_in, masks_of, set_count
 
 MOST_SETS = 2**12
@@ -22,9 +22,12 @@ def is_quick(rule: str, sources: Sequence[Mass], sequential: bool) -> bool:
     if rule == "deng" and not sequential and len(sources) > MOST_COMPARED:
         return False
     n, whole = sources[0].frame.size, sources[0].frame.full_mask
-    families = [frozenset(masks_of(source._focal)) for source in sources]
+    families = [frozenset(masks_of(storage_of(source))) for source in sources]
     given = frozenset().union(*families)
-    is_exact = max(kind_in(source._focal) for source in sources) in (Kind.FRACTION, Kind.SYMBOLIC)
+    is_exact = max(kind_in(storage_of(source)) for source in sources) in (
+        Kind.FRACTION,
+        Kind.SYMBOLIC,
+    )
     if (rule == "pcr5" or (rule == "pcr6" and is_exact)) and len(sources) > 2:
         if sequential:  # each step multiplies the digits of exact numbers
             return (not is_exact or len(sources) <= 4) and is_quick("murphy", sources, False)
@@ -43,13 +46,13 @@ def is_quick(rule: str, sources: Sequence[Mass], sequential: bool) -> bool:
 
 def check_leaving_out(fusion: Fusion, fused: Mass | None) -> None:
     """Refuse a fusion that is too large to repeat without each of its sources in turn."""
-    counts = [set_count(source._focal) for source in fusion.sources]
+    counts = [set_count(storage_of(source)) for source in fusion.sources]
     if fusion._pool() is None:
         remedy = f"{fusion.rule.name} starts afresh without each source, so explain fewer"
         limits.check_size(len(counts) ** 2, limits.MAX_PAIRS // 10, "pairs of sources", remedy)
     elif fused is not None:
         # The fusion of the first few sources is kept for every length, and so is that of the last.
-        most = set_count(fused._focal)
+        most = set_count(storage_of(fused))
         kept = sum(
             sum(accumulate(run[:-1], lambda sets, count: min(sets * count, most)))
             for run in (counts, counts[::-1])

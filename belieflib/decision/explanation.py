@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from belieflib.core.errors import BeliefError, DomainError, TotalConflictError, UsageError
-from belieflib.core.mass import Mass
+from belieflib.core.mass import Mass, align_frames, storage_of
 from belieflib.core.probabilities import chosen_sets
 from belieflib.core.registry import Law
 from belieflib.core.sources import Sources, listed_sources
@@ -21,12 +21,13 @@ from belieflib.core.text import at_index, listed
 from belieflib.core.views import last_axis
 from belieflib.decision.effort import check_leaving_out, is_quick
 from belieflib.decision.fusion import Fusion
-from belieflib.kernels import limits
-from belieflib.kernels.forms import gram, gram_bands
-from belieflib.kernels.numbers import Flags, nonzero
-from belieflib.kernels.sets import singletons
-from belieflib.kernels.storage import Packed
+from belieflib.kernels import batches, limits
+from belieflib.kernels.arrays.sums import sum_by_label
+from belieflib.kernels.numbers.kinds import Flags, nonzero
+from belieflib.kernels.sets.lists import singletons
+from belieflib.kernels.storage import Packed, pack
 from belieflib.kernels.wide import to_floats
+from belieflib.measures.bilinear_forms import gram, gram_bands
 from belieflib.measures.distances import total_variation
 from belieflib.rules.per_source import in_source_order
 from belieflib.rules.registry import RuleLike, get_rule, list_rules
@@ -155,7 +156,7 @@ class Explanation(Tabular):
         """Each source's worst opponent and their conflict, without holding all of `conflicts`."""
         pairs = len(self.names) ** 2
         limits.check_size(pairs, limits.MAX_PRODUCTS, "pairs of sources", "explain fewer")
-        sets, values, _ = Mass.stack(self._fusion.sources)._packed()
+        sets, values, _ = _stacked(self._fusion.sources)
         rows = chain.from_iterable(gram_bands(sets, to_floats(values), _are_apart))
         for position, row in enumerate(rows):
             row[position] = 0
@@ -224,10 +225,15 @@ def _attempt(fuse: Callable[[], Mass], transform: Transform) -> Outcome:
 
 def pairwise_conflicts(sources: list[Mass]) -> Any:
     """The conflict of each pair, as an array of shape ``(..., k, k)``."""
-    sets, values, (count, *rest) = Mass.stack(sources)._packed()
+    sets, values, (count, *rest) = _stacked(sources)
     items = to_floats(values).reshape(len(sets), count, values.shape[1] // count)
     pairs = gram(sets, items, _are_apart)
     return pairs.reshape(*rest, count, count)
+
+
+def _stacked(sources: list[Mass]) -> Packed:
+    frame, focal = align_frames(sources)
+    return batches.stack(focal, frame.size)
 
 
 def _are_apart(shared: Any, united: Any) -> Any:
@@ -235,8 +241,8 @@ def _are_apart(shared: Any, united: Any) -> Any:
 
 
 def _impossible(mass: Mass) -> Flags:
-    sets, values, shape = mass._packed()
-    holders = sets.sum_by_label(nonzero(values).astype(float))
+    sets, values, shape = pack(storage_of(mass), mass.frame.size)
+    holders = sum_by_label(sets, nonzero(values).astype(float))
     return np.asarray(last_axis(Packed(singletons(sets.n), holders, shape)) == 0)
 
 

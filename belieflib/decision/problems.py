@@ -11,26 +11,27 @@ import numpy as np
 from belieflib.core.checks import as_numbers, is_integer, is_nonnegative
 from belieflib.core.errors import DomainError, MassError, UsageError
 from belieflib.core.frame import Frame
-from belieflib.core.mass import Mass, check_masses
+from belieflib.core.mass import Mass, check_masses, storage_of
 from belieflib.core.probabilities import REJECT
 from belieflib.core.views import first_axis_last
 from belieflib.decision.acts import read_utilities
 from belieflib.kernels import limits
-from belieflib.kernels.moves import without_zeros
-from belieflib.kernels.numbers import (
+from belieflib.kernels.arrays import totals
+from belieflib.kernels.arrays.sums import matrix_product, sum_by_label
+from belieflib.kernels.arrays.totals import singleton_masses
+from belieflib.kernels.numbers.kinds import (
     Flags,
     Kind,
     Number,
     Values,
-    converted,
+    convert,
     is_float,
     is_object,
     kind_of,
 )
-from belieflib.kernels.sets import as_slice, flags_from
-from belieflib.kernels.storage import Packed, kind_in, packed
-from belieflib.kernels.sums import equal_shares, singleton_values
-from belieflib.kernels.threads import matrix_product
+from belieflib.kernels.sets.bitmasks import flags_from
+from belieflib.kernels.sets.lists import as_slice
+from belieflib.kernels.storage import Packed, kind_in, pack, without_zeros
 from belieflib.kernels.wide import Wide, to_floats
 
 
@@ -43,7 +44,7 @@ class Problem:
     @cached_property
     def betp(self) -> Values:
         """A row a label, found once for a problem and all that are nudged from it."""
-        return equal_shares(self.mass) if self._origin is None else self._origin.betp
+        return totals.share_equally(self.mass) if self._origin is None else self._origin.betp
 
     def lower(self) -> Values:
         """If every focal set turns out at its worst."""
@@ -68,7 +69,7 @@ class Problem:
         """Choose for a cache-sized part of the batch at a time, if its sets cost little to read."""
         sets, values, _ = self.mass
         step = limits.BLOCK_NUMBERS // max(acts, sets.count, sets.n)
-        if not limits.LONG_ROWS <= step < values.shape[1]:
+        if not limits.LARGE_BATCH <= step < values.shape[1]:
             return choose(self)
         blocks = (values[:, start : start + step] for start in range(0, values.shape[1], step))
         parts = (type(self)(Packed(sets, b, b.shape[1:]), self.utilities) for b in blocks)
@@ -81,13 +82,13 @@ class Problem:
     def _extreme(self, pick: np.ufunc) -> Values:
         sets, table = self.mass.sets, self.utilities
         if is_float(table) and sets.count * table.size <= limits.BLOCK_NUMBERS and sets.sizes.all():
-            is_held = flags_from(sets.words, sets.n).view(bool)
+            is_held = flags_from(sets.bitmasks, sets.n).view(bool)
             padded = np.where(is_held, table[:, None], np.inf if pick is np.minimum else -np.inf)
             return _expected(pick.reduce(padded, 2), self.mass.values)
         rows, labels = sets.memberships
         starts = np.flatnonzero(np.diff(rows, prepend=-1))
         masses = self.mass.values[as_slice(rows[starts])]
-        step = max(1, limits.MATRIX_NUMBERS // len(labels))
+        step = max(1, limits.SLAB_NUMBERS // len(labels))
         slabs = (self.utilities[i : i + step, labels] for i in range(0, len(self.utilities), step))
         return np.concatenate([_expected(pick.reduceat(s, starts, axis=1), masses) for s in slabs])
 
@@ -99,10 +100,10 @@ class Guess(Problem):
     """
 
     def lower(self) -> Values:
-        return self._worth(singleton_values(self.mass))
+        return self._worth(singleton_masses(self.mass))
 
     def upper(self) -> Values:
-        return self._worth(self.mass.sets.sum_by_label(self.mass.values))
+        return self._worth(sum_by_label(self.mass.sets, self.mass.values))
 
     def pignistic(self) -> Values:
         return self._worth(self.betp)
@@ -132,13 +133,13 @@ def posed(mass: Mass, utilities: Any, reject: Any, other: Number = 0) -> tuple[F
     if is_object(table) and any(getattr(value, "free_symbols", ()) for value in table.flat):
         raise DomainError("utilities must be numbers, since their order matters")
 
-    focal = without_zeros(mass.normalize()._focal)
-    sets, values, shape = packed(focal, frame.size)
+    focal = without_zeros(storage_of(mass.normalize()))
+    sets, values, shape = pack(focal, frame.size)
     limits.check_size(len(acts) * values.shape[1], limits.MAX_NUMBERS, "expected utilities")
     own = Kind.INTEGER if is_integer(table) else kind_of(table)
     kind = max(kind_in(focal), own, kind_of(other))
     problem = (Guess if utilities is None else Problem)(
-        Packed(sets, converted(values, kind), shape), to_floats(converted(table, kind))
+        Packed(sets, convert(values, kind), shape), to_floats(convert(table, kind))
     )
     return acts, problem
 

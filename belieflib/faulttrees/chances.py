@@ -9,7 +9,7 @@ from operator import mul
 from typing import NamedTuple, TypeAlias
 
 from belieflib.faulttrees.modules import Module
-from belieflib.kernels.numbers import Values
+from belieflib.kernels.numbers.kinds import Values
 
 
 class Chances(NamedTuple):

@@ -15,7 +15,7 @@ from belieflib.faulttrees.export import exported
 from belieflib.faulttrees.managers import with_manager
 from belieflib.faulttrees.modules import FALLING, Module, Nodes, variables_of
 from belieflib.kernels import limits
-from belieflib.kernels.numbers import Index
+from belieflib.kernels.numbers.kinds import Index
 
 if TYPE_CHECKING:
     from oxidd.bcdd import BCDDFunction, BCDDManager

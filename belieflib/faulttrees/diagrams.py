@@ -9,7 +9,8 @@ from belieflib.faulttrees.chances import Chances, Known, Slopes, Solution
 from belieflib.faulttrees.compiling import Layout, compiled
 from belieflib.faulttrees.modules import BOTH, FALLING, Module
 from belieflib.kernels import limits
-from belieflib.kernels.numbers import Values, add_rows, group_sum, is_object, nonzero, zeros
+from belieflib.kernels.arrays.sums import add_rows, group_sum
+from belieflib.kernels.numbers.kinds import Values, is_object, nonzero, zeros
 
 # A difference this small beside its terms could miss the promised precision.
 _CANCELLED = 16 * limits.ROUNDING / limits.PRODUCT_PRECISION

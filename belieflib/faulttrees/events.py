@@ -14,7 +14,7 @@ from belieflib.core.errors import MassError, ModelError, UsageError
 from belieflib.core.frame import Frame
 from belieflib.core.mass import Mass
 from belieflib.core.text import at_index
-from belieflib.kernels.numbers import Kind, kind_of
+from belieflib.kernels.numbers.kinds import Kind, kind_of
 from belieflib.kernels.wide import Wide
 
 STATES = Frame(["failed", "working"])

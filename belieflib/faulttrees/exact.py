@@ -10,11 +10,11 @@ from belieflib.faulttrees.chances import Chances, Conjunction, Slopes
 from belieflib.faulttrees.diagrams import Diagram
 from belieflib.faulttrees.events import FAILED, UNKNOWN, WORKING
 from belieflib.faulttrees.modules import Module
-from belieflib.kernels.blocks import evaluate
-from belieflib.kernels.numbers import Values, is_object, mapped, zeros
-from belieflib.kernels.sets import Sets
-from belieflib.kernels.storage import Focal, Packed, masks_of, settled
-from belieflib.kernels.symbols import tidied
+from belieflib.kernels.numbers.kinds import Values, is_object, map_entries, zeros
+from belieflib.kernels.numbers.symbols import simplify
+from belieflib.kernels.run import evaluate
+from belieflib.kernels.sets.lists import Sets
+from belieflib.kernels.storage import Focal, Packed, compact, masks_of
 
 _ROWS_AT_ONCE = 64  # a level's rows are few beside the diagram's, so blocks can be this much wider
 
@@ -53,7 +53,7 @@ class Exact:
             found: list[Values] = [birnbaum.get(node, zero) for node in nodes]
             found += [halves[node] * sum(gains.get(node, ()), zero) for node in nodes]
             table = np.stack([*self._masses(known), *found])
-            return mapped(tidied, table) if is_object(one) else table
+            return map_entries(simplify, table) if is_object(one) else table
 
         sets, values, shape = self._run(rows, events)
         return _as_mass(Packed(sets, values[:3], shape)), Packed(sets, values[3:], shape)
@@ -67,7 +67,7 @@ class Exact:
 
     def _masses(self, known: dict[int, Chances]) -> Values:
         rows = np.stack(known[self._root >> 1].negated(self._root & 1))
-        return mapped(tidied, rows) if is_object(rows) else rows / rows.sum(0)
+        return map_entries(simplify, rows) if is_object(rows) else rows / rows.sum(0)
 
     def _birnbaum(self, slopes: _SlopesByModule, start: Values) -> dict[int, Values]:
         found = {self._root >> 1: start}
@@ -112,7 +112,7 @@ class Exact:
 
 
 def _as_mass(rows: Packed) -> Focal:
-    return settled(rows._replace(sets=Sets.of((FAILED, WORKING, UNKNOWN), 2)))
+    return compact(rows._replace(sets=Sets.of((FAILED, WORKING, UNKNOWN), 2)))
 
 
 def _uncertain(events: Sequence[Focal]) -> set[int]:

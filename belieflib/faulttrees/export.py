@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TextIO
 
 import numpy as np
 
-from belieflib.kernels.numbers import Index
+from belieflib.kernels.numbers.kinds import Index
 
 if TYPE_CHECKING:
     from oxidd.bcdd import BCDDFunction, BCDDManager

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from belieflib.core.errors import UsageError
 from belieflib.core.mass import Mass
 from belieflib.core.table import Table, Tabular
-from belieflib.kernels.numbers import Kind, kind_of
+from belieflib.kernels.arrays.totals import per_element
+from belieflib.kernels.numbers.kinds import Kind, kind_of
 from belieflib.kernels.storage import Packed
-from belieflib.kernels.sums import per_member
 
 
 class EventImportance(NamedTuple):
@@ -36,7 +36,7 @@ class Importance(Mapping[str, EventImportance], Tabular):
 
     def __init__(self, names: Sequence[str], rows: Packed, mass: Mass) -> None:
         self.mass = mass
-        values = [per_member(rows.values[row], rows.shape) for row in range(2 * len(names))]
+        values = [per_element(rows.values[row], rows.shape) for row in range(2 * len(names))]
         self._events = dict(
             zip(names, map(EventImportance, values, values[len(names) :]), strict=True)
         )

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Unpack
 
 from belieflib.core.checks import proportion
 from belieflib.core.errors import BeliefError, ModelError, UsageError
-from belieflib.core.mass import Mass, built
+from belieflib.core.mass import Mass, make_mass, storage_of
 from belieflib.core.text import listed
 from belieflib.faulttrees.circuit import Circuit
 from belieflib.faulttrees.conversion import as_network
@@ -108,7 +108,7 @@ class FaultTree:
             top: Another gate to evaluate.
         """
         logic, masses = self._posed(events, reliability, mission_time, top)
-        return built(logic.exact.top(masses), STATES)
+        return make_mass(logic.exact.top(masses), STATES)
 
     def importance(
         self,
@@ -121,7 +121,7 @@ class FaultTree:
         """Each event's `birnbaum` and `width_removed`, with the arguments of `evaluate`."""
         logic, masses = self._posed(events, reliability, mission_time, top)
         focal, rows = logic.exact.importance(masses)
-        return Importance(logic.events, rows, built(focal, STATES))
+        return Importance(logic.events, rows, make_mass(focal, STATES))
 
     def simulate(
         self,
@@ -149,7 +149,7 @@ class FaultTree:
         Further variables, whose names start with "#", keep its functions small.
         """
         logic, masses = self._posed(events, reliability, mission_time, top)
-        priors = {name: built(x, STATES) for name, x in zip(logic.events, masses, strict=True)}
+        priors = {name: make_mass(x, STATES) for name, x in zip(logic.events, masses, strict=True)}
         return as_network(logic.circuit, priors)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -177,7 +177,7 @@ class FaultTree:
         for name in logic.events:
             try:
                 masses.append(
-                    event_mass(values[name], by_event.get(name, common), mission_time)._focal
+                    storage_of(event_mass(values[name], by_event.get(name, common), mission_time))
                 )
             except BeliefError as error:
                 raise type(error)(f"event {name!r}: {error}") from None

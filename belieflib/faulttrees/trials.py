@@ -15,9 +15,9 @@ from belieflib.faulttrees.compiling import add_gates
 from belieflib.faulttrees.managers import with_manager
 from belieflib.faulttrees.modules import BOTH, Module, variables_of
 from belieflib.kernels import limits
-from belieflib.kernels.sampling import Lottery, Trials, counted_trials
-from belieflib.kernels.sets import flags_from
-from belieflib.kernels.storage import Focal, Packed, packed
+from belieflib.kernels.sampling import Lottery, Trials, count_trials
+from belieflib.kernels.sets.bitmasks import flags_from
+from belieflib.kernels.storage import Focal, Packed, pack
 from belieflib.simulation.runner import CHUNK_TRIALS
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ class TreeTrials:
 
     def __init__(self, modules: Sequence[Module], root: int, events: Sequence[Focal]) -> None:
         self._modules, self._root = modules, root
-        self._lotteries = [Lottery(packed(focal, 2)) for focal in events]
+        self._lotteries = [Lottery(pack(focal, 2)) for focal in events]
         nodes = 1 + len(events) + sum(len(module.gates) for module in modules)
         self.chunk = min(CHUNK_TRIALS, 64 * max(1, _WORDS_AT_ONCE // (2 * nodes)))
 
@@ -48,7 +48,7 @@ class TreeTrials:
         for module in self._modules:
             _propagate(module, possible)
             _settle(module, possible, trials, rng)
-        return counted_trials(np.stack([possible[self._root], possible[self._root ^ 1]]), trials)
+        return count_trials(np.stack([possible[self._root], possible[self._root ^ 1]]), trials)
 
 
 def _propagate(module: Module, possible: Possible) -> None:

@@ -19,7 +19,7 @@ from belieflib.io.options import ReadOptions
 from belieflib.io.sets import members, names_a_set
 from belieflib.io.sheet import Sheet
 from belieflib.io.words import METADATA_TITLES, RELIABILITY, WEIGHT, keyword
-from belieflib.kernels.numbers import Flags
+from belieflib.kernels.numbers.kinds import Flags
 
 
 def titled(sheet: Sheet, titles: Sequence[str], among: Sequence[int]) -> int | None:

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from belieflib.core.frame import Frame
-from belieflib.core.mass import Mass, built
+from belieflib.core.mass import Mass, make_mass
 from belieflib.io.cells import Floats, Indices, Texts, categories, sums_to_one
 from belieflib.kernels import limits
-from belieflib.kernels.numbers import Flags
+from belieflib.kernels.numbers.kinds import Flags
 
 # Every row of a batch pays for every set in it. With more sets of several labels than this, only
 # groups that use the same sets share a batch.
@@ -163,7 +163,7 @@ class Evidence:
         for source, (low, high) in enumerate(pairwise(edge - first for edge in edges), start):
             focal = dict(zip(masks[low:high], values[low:high], strict=True))
             if in_range and len(focal) <= limits.FEW_SETS:  # the reader has checked them
-                mass = built(focal, self.frame)
+                mass = make_mass(focal, self.frame)
             else:
                 mass = Mass.from_bitmasks(focal, self.frame)
             if self.reliability is not None:

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from belieflib.core.errors import UsageError
 from belieflib.core.frame import Frame
-from belieflib.core.mass import Mass
+from belieflib.core.mass import Mass, storage_of
 from belieflib.core.views import in_order
 from belieflib.kernels.limits import TINY
-from belieflib.kernels.numbers import Kind
+from belieflib.kernels.numbers.kinds import Kind
 from belieflib.kernels.storage import kind_in
 
 UNNAMED = "mass"  # the name of a mass that came without one
@@ -56,7 +56,7 @@ def flattened(masses: Any, remedy: str, may_round: bool = False) -> Flat:
         frame = mass.frame if frame is None else frame
         why = _obstacle(mass, frame)
         if why is None:
-            exact = list(in_order(mass._focal_on(frame)))
+            exact = list(in_order(storage_of(mass, frame)))
             values = [(mask, float(value)) for mask, value in exact]
             if min(value for _, value in values) < TINY:
                 why = "has a mass too small for a float"
@@ -85,4 +85,4 @@ def _obstacle(mass: Mass, frame: Frame) -> str | None:
         return "is a batch"
     if mass.frame != frame:
         return "has a frame of its own"
-    return "has symbols" if kind_in(mass._focal) is Kind.SYMBOLIC else None
+    return "has symbols" if kind_in(storage_of(mass)) is Kind.SYMBOLIC else None

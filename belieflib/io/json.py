@@ -15,15 +15,14 @@ import numpy as np
 from belieflib.core.checks import summing_to_one
 from belieflib.core.errors import BeliefError, FileFormatError, UsageError
 from belieflib.core.frame import Frame
-from belieflib.core.mass import Mass, built
+from belieflib.core.mass import Mass, make_mass, storage_of
 from belieflib.core.product_frame import ProductFrame, frame_of
 from belieflib.io.text import decoded
 from belieflib.kernels import limits
-from belieflib.kernels.bits import mask_from, positions_of
-from belieflib.kernels.moves import without_zeros
-from belieflib.kernels.numbers import Kind, Values, mapped
-from belieflib.kernels.sets import Sets
-from belieflib.kernels.storage import Packed, kind_in, packed, settled
+from belieflib.kernels.numbers.kinds import Kind, Values, map_entries
+from belieflib.kernels.sets.bits import mask_from, positions_of
+from belieflib.kernels.sets.lists import Sets
+from belieflib.kernels.storage import Packed, compact, kind_in, pack, without_zeros
 from belieflib.kernels.wide import Wide
 from belieflib.networks.model import Part
 from belieflib.networks.network import Network
@@ -157,15 +156,17 @@ def _add_part(part: dict[str, Any], network: Network) -> None:
 
 
 def _encoded_mass(mass: Mass) -> dict[str, Any]:
-    kind = kind_in(mass._focal)
+    kind = kind_in(storage_of(mass))
     if kind is Kind.SYMBOLIC:
         raise UsageError("JSON cannot hold SymPy expressions; use Fractions, or pickle")
-    sets, values, shape = packed(without_zeros(mass._focal), mass.frame.size)
+    sets, values, shape = pack(without_zeros(storage_of(mass)), mass.frame.size)
     if kind is Kind.WIDE:
         exponents = np.where(values.mantissa == 0, 0, values.exponent)
         numbers = {"values": values.mantissa.tolist(), "exponents": exponents.tolist()}
     else:
-        numbers = {"values": (mapped(_ratio, values) if kind is Kind.FRACTION else values).tolist()}
+        numbers = {
+            "values": (map_entries(_ratio, values) if kind is Kind.FRACTION else values).tolist()
+        }
     return {
         "shape": shape,
         "sets": list(map(positions_of, sets.masks)),
@@ -185,7 +186,9 @@ def _decoded_mass(document: dict[str, Any], frame: Frame) -> Mass:
     if not masks or len(set(masks)) < len(masks):
         raise ValueError("there must be at least one set, and none twice")
     if not shape and document["numbers"] == "float" and _is_plain(document["values"], len(masks)):
-        return built({mask: x for mask, (x,) in zip(masks, document["values"], strict=True)}, frame)
+        return make_mass(
+            {mask: x for mask, (x,) in zip(masks, document["values"], strict=True)}, frame
+        )
     values = _decoded_values(document)
     if values.shape != (len(masks), math.prod(shape)):
         raise ValueError("values must have a row for each set, and a column for each member")
@@ -193,10 +196,10 @@ def _decoded_mass(document: dict[str, Any], frame: Frame) -> Mass:
     rescaled = summing_to_one(stored, frame, 0)
     # What this library wrote misses 1 by rounding alone, and comes back bit for bit.
     is_clean = np.allclose(np.asarray(values.sum(0), float), 1, rtol=0, atol=_ROUNDING)
-    focal = settled(stored if is_clean else rescaled)
+    focal = compact(stored if is_clean else rescaled)
     if document["numbers"] == "integer" and isinstance(focal, dict) and len(focal) == 1:
         focal = dict.fromkeys(focal, 1)
-    return built(focal, frame)
+    return make_mass(focal, frame)
 
 
 def _is_plain(rows: Any, count: int) -> bool:
@@ -212,7 +215,7 @@ def _is_plain(rows: Any, count: int) -> bool:
 def _decoded_values(document: dict[str, Any]) -> Values:
     numbers, rows = document["numbers"], document["values"]
     if numbers == "fraction":
-        return mapped(_fraction, np.array(rows, dtype=object))
+        return map_entries(_fraction, np.array(rows, dtype=object))
     if numbers not in _NUMBERS.values():
         raise ValueError(f"unknown kind of numbers {numbers!r}")
     values = np.array(rows)

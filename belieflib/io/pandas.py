@@ -12,7 +12,7 @@ from belieflib.core.display import ATTRS_KEY
 from belieflib.core.errors import FileFormatError, UsageError
 from belieflib.core.extras import needs_extra
 from belieflib.core.frame import Frame, FrameLike, Subset, as_frame
-from belieflib.core.mass import Mass, built
+from belieflib.core.mass import Mass, make_mass
 from belieflib.core.product_frame import ProductFrame
 from belieflib.io.labels import Context, read_sets
 from belieflib.io.options import ReadOptions
@@ -55,7 +55,7 @@ def from_pandas(data: Any, frame: FrameLike | None = None, *, ignorance: str | N
         values = values.reshape(*shape, len(titles))
     sets = _sets(titles, None if frame is None else as_frame(frame), ignorance)
     frame = sets[0].frame
-    return built(from_arrays(sets, values, frame, slack=0), frame)
+    return make_mass(from_arrays(sets, values, frame, slack=0), frame)
 
 
 def _refuse_text(values: Any, titles: list[Any]) -> None:

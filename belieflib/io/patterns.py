@@ -14,8 +14,8 @@ import numpy as np
 
 from belieflib.io.cells import Indices, categories
 from belieflib.io.evidence import Entries, Evidence
-from belieflib.kernels.bits import reading_order
-from belieflib.kernels.sets import flags_from, words_from
+from belieflib.kernels.sets.bitmasks import bitmasks_from, flags_from
+from belieflib.kernels.sets.bits import reading_order
 
 _BLOCK_CELLS = 2**20
 
@@ -26,7 +26,7 @@ def in_common_order(evidence: Evidence) -> tuple[Evidence, Indices]:
     Position j of group g in the result stands for position ``orders[g, j]`` of the frame.
     """
     entries, n, count = evidence.entries, evidence.frame.size, len(evidence.groups)
-    words = words_from(entries.masks, n)
+    words = bitmasks_from(entries.masks, n)
     group_of = evidence.group_of[entries.source_of]
     sizes = np.array([mask.bit_count() for mask in entries.masks])
     ranked = np.lexsort((sizes[entries.set_of], entries.source_of, group_of))
@@ -55,7 +55,7 @@ def reordered(
     Returns the distinct sets, by size and then in the frame's order, and each item's among them.
     """
     n = orders.shape[1]
-    words, width, step = words_from(masks, n), -(-n // 8), max(1, _BLOCK_CELLS // n)
+    words, width, step = bitmasks_from(masks, n), -(-n // 8), max(1, _BLOCK_CELLS // n)
     packed = np.empty((len(set_of), width), np.uint8)
     for first in range(0, len(set_of), step):
         span = slice(first, first + step)

@@ -12,7 +12,7 @@ from belieflib.core.frame import Frame
 from belieflib.io.doubts import slips
 from belieflib.io.options import ReadOptions
 from belieflib.io.words import EMPTY_SIGNS, IGNORANCE, WHOLE_NAMES, WHOLE_SIGNS
-from belieflib.kernels.bits import positions_of
+from belieflib.kernels.sets.bits import positions_of
 
 Members = tuple[str, ...] | EllipsisType
 

@@ -11,7 +11,7 @@ from belieflib.core.errors import FileFormatError
 from belieflib.core.text import listed
 from belieflib.io.cells import Floats, Indices, Texts, numbers
 from belieflib.io.words import keyword
-from belieflib.kernels.numbers import Flags
+from belieflib.kernels.numbers.kinds import Flags
 
 HEADER = -1
 """The row index that stands for the header."""

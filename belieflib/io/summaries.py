@@ -13,7 +13,7 @@ from belieflib.io.options import ReadOptions
 from belieflib.io.sheet import Sheet
 from belieflib.io.sources import Sources
 from belieflib.io.words import SUMMARIES, gist, words_in
-from belieflib.kernels.numbers import Flags
+from belieflib.kernels.numbers.kinds import Flags
 
 _FEWEST_COLUMNS = 3  # in fewer, a row is too often the mean of the others by chance
 _MOST_FUSED = 200  # sources and sets, in a table that may end with their combination

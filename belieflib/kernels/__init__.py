@@ -1,1 +1,1 @@
-"""Arithmetic on bitmasks and arrays. Nothing here knows a label or imports another layer."""
+"""Arithmetic on bitmasks and their masses, with no labels. Start reading at `ops`."""

@@ -14,6 +14,7 @@ TINY = 1e-300  # smaller floats are carried with a separate exponent
 
 # Limits. Work past one is refused before anything is allocated, but for a diagram.
 MAX_TABLE_LABELS = 26
+DENSE_LABELS = 24  # under the tables of a product, whose counts of pairs must stay exact in floats
 MAX_NUMBERS = 2**29  # held by one result: 4 GiB of floats
 MAX_PAIRS = 5 * 10**7  # of focal sets listed at once, counted per 64 labels
 MAX_PRODUCTS = 5 * 10**9  # multiplications for one mass, where none need be kept
@@ -27,28 +28,20 @@ MAX_DIAGRAM_NODES = 2**24  # held while one module of a fault tree is compiled: 
 # Thresholds.
 FEW_SETS = 32  # up to here a single mass is a dict
 FEW_PAIRS = 400  # up to here a plain loop multiplies two dicts
-LOOSE_SETS = 100  # up to here one pass over a single mass is quicker in a dict
-LOOPED_PAIRS = 1600  # up to here a plain loop finds the conflict or the PCR of two dicts
 ROWWISE_NUMBERS = 768  # from so many in a source, PCR of two takes one set of the other at a time
 MOST_ATOMS = 2048  # up to this many groups of alike labels, a flow runs between the groups
 LOOPED_SETS = 24  # up to here a plain loop finds the distance between two dicts
 MATRIX_SETS = 128  # up to here a table over all pairs of a batch's sets is cheap
 CACHED_PAIRS = 2**16  # up to here a batch product's plan is remembered
-COLUMN_ROWS = 256  # from here a batch is multiplied one pair of columns at a time
-LONG_ROWS = 2**11  # from here rows are added in place one by one, not gathered first
-BYTEWISE_SETS = 400  # from here a single mass is summed by label through tables of bytes
-SCREENED_SETS = 2**16  # from here a list is screened for repeats by short hashes
+LARGE_BATCH = 256  # from here a batch is multiplied one pair of columns at a time
 MANY_SINGLETONS = 16  # from here singletons are multiplied as vectors
-DENSE_LABELS = 24  # up to here products may use full tables; their counts stay exact in floats
-DENSE_PAIRS_PER_SET = 8  # tables pay when there are this many pairs for each subset...
-DENSE_PAIRS = 2**14  # ...and, for a single mass, this many in all
+STAGE_LABELS = 4
+DENSE_PAIRS_PER_SET = 16  # tables pay when there are this many pairs for each subset...
 TREE_LABELS = 12  # up to here many sources are multiplied as a balanced tree
 FOLDED_SETS = 6  # up to here a source is multiplied into a full table one set at a time
 STEPS_BETWEEN_RESCALING = 8  # in a long product, which would otherwise drift and underflow
 LONG_AXIS = 32  # past this many sources on an axis, their halves are multiplied as batches
-STRIDED_PARTS = 32  # up to here the parts of an inner axis are views, not copies
 FEW_OUTCOMES = 12  # up to here a random draw is compared with each threshold in turn
-SPLIT_LABELS = 6  # up to here packed trials are counted without unpacking
 SMALL_CLOSURE = 256  # past this many intersections a full table is used, where one can be
 FEW_PIECES = 64  # up to here weights are multiplied in one by one, even where there is a table
 GROWN_PAIRS = 2**20  # up to this many pairs of sets, a lower envelope uses no table
@@ -56,14 +49,10 @@ FLOW_ENTRIES = 256  # a flow costs about so many entries of a table, for each la
 FEW_TUPLES = 2**15  # up to this many sets in all its tuples, PCR6 lists them
 SMALL_DIAGRAM = 2**15  # nodes in the first store tried for a module, which is cheap to make
 RACED_DIAGRAM = 2**22  # up to this many nodes, each order of variables gets a try
-THREADED_BLOCKS = 4  # from this many blocks of floats, a batch is shared among threads
 MOST_THREADS = 4  # more would only queue for the interpreter
-UNTHREADED_PRODUCTS = 2**18  # BLAS does a matrix product of this size on one thread
 BLOCK_NUMBERS = 2**17  # in one cache-sized block of a batch
-STRETCHED_NUMBERS = 2**22  # past this, an operand is broadcast a block at a time
 STREAMED_NUMBERS = 2**22  # up to here a kernel of one pass takes a whole batch, sparing a copy
-KEPT_MATRIX = 2**12  # up to this many numbers, a list of sets keeps its membership matrix
-MATRIX_NUMBERS = 2**20  # in one slab of a membership matrix
+SLAB_NUMBERS = 2**20  # in one slab of a membership matrix
 
 
 _SMALLER = (

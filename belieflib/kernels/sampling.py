@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from belieflib.kernels import limits
 from belieflib.kernels.errors import BeliefError
-from belieflib.kernels.grouping import group
-from belieflib.kernels.numbers import Index, Kind, Values, kind_of
-from belieflib.kernels.sets import Sets, Words, flags_from, words_from_flags
+from belieflib.kernels.numbers.kinds import Index, Kind, Values, kind_of
+from belieflib.kernels.sets.bitmasks import Bitmasks, bitmasks_from_flags, flags_from
+from belieflib.kernels.sets.distinct import find_distinct
+from belieflib.kernels.sets.lists import Sets
 from belieflib.kernels.storage import Packed
 
 Trials = NDArray[np.uint64]
@@ -73,7 +74,7 @@ class Lottery:
 
     @cached_property
     def _flags(self) -> NDArray[np.bool_]:
-        return np.ascontiguousarray(flags_from(self.sets.words, self.sets.n).T).view(bool)
+        return np.ascontiguousarray(flags_from(self.sets.bitmasks, self.sets.n).T).view(bool)
 
     @cached_property
     def _labels(self) -> list[Index]:
@@ -102,32 +103,22 @@ def as_trials(flags: NDArray[Any]) -> Trials:
     return octets.view("<u8")
 
 
-def sets_by_trial(members: Trials, trials: int) -> Words:
+def sets_by_trial(members: Trials, trials: int) -> Bitmasks:
     """Each trial's set, from each label's trials."""
-    return words_from_flags(flags_from(members.T, trials).T.view(bool))
+    return bitmasks_from_flags(flags_from(members.T, trials).T.view(bool))
 
 
-def counted(words: Words, n: int) -> Packed:
+def count_sets(bitmasks: Bitmasks, n: int) -> Packed:
     """How often each set occurs."""
     if n > 64:
-        sets, index = group(words, n)
+        sets, index = find_distinct(bitmasks, n)
         counts = np.bincount(index, minlength=len(sets))
     else:
-        masks, counts = np.unique(words[0].astype("u4" if n <= 32 else "u8"), return_counts=True)
-        sets = Sets.of_words(masks.astype(np.uint64)[None], n)
+        masks, counts = np.unique(bitmasks[0].astype("u4" if n <= 32 else "u8"), return_counts=True)
+        sets = Sets.of_bitmasks(masks.astype(np.uint64)[None], n)
     return Packed(sets, counts.astype(float)[:, None])
 
 
-def counted_trials(members: Trials, trials: int) -> Packed:
+def count_trials(members: Trials, trials: int) -> Packed:
     """How often each set occurs, from each label's trials."""
-    n = len(members)
-    if n > limits.SPLIT_LABELS:
-        return counted(sets_by_trial(members, trials), n)
-    by_set = np.empty((1 << n, members.shape[1]), np.uint64)
-    by_set[0] = 2**64 - 1
-    by_set[0, -1] >>= np.uint64(-trials % 64)
-    for label, holds in enumerate(members):
-        lower = by_set[: 1 << label]
-        lower ^= np.bitwise_and(lower, holds, out=by_set[1 << label : 2 << label])
-    counts = np.bitwise_count(by_set).sum(1, dtype=np.int64, keepdims=True)
-    return Packed(Sets.of(range(1 << n), n), counts.astype(float))
+    return count_sets(sets_by_trial(members, trials), len(members))

@@ -10,21 +10,20 @@ from typing import NamedTuple, TypeAlias, TypeGuard
 import numpy as np
 
 from belieflib.kernels import limits
-from belieflib.kernels.grouping import merged
-from belieflib.kernels.limits import TINY
-from belieflib.kernels.numbers import (
+from belieflib.kernels.numbers.kinds import (
     Flags,
     Kind,
     Number,
     Values,
-    converted,
+    convert,
     is_float,
     is_plain,
     kind_of,
     nonzero,
     zeros,
 )
-from belieflib.kernels.sets import Sets, as_slice, masks_from, powerset
+from belieflib.kernels.sets.bitmasks import masks_from
+from belieflib.kernels.sets.lists import Sets, as_slice, powerset
 from belieflib.kernels.wide import Wide
 
 
@@ -38,18 +37,18 @@ class Packed(NamedTuple):
     values: Values
     shape: tuple[int, ...] = ()
 
-    def unflattened(self) -> Values:
+    def in_batch_shape(self) -> Values:
         """The values with the batch's own axes after the first."""
         return self.values.reshape(self.sets.count, *self.shape)
 
 
-Few: TypeAlias = dict[int, Number]
+Small: TypeAlias = dict[int, Number]
 """A single mass of few focal sets. Its values share one number type and none is zero."""
 
-Focal: TypeAlias = Few | Packed
+Focal: TypeAlias = Small | Packed
 
 
-def flattened(sets: Sets, values: Values) -> Packed:
+def pack_batch(sets: Sets, values: Values) -> Packed:
     """Pack values whose first axis follows `sets`."""
     shape = values.shape[1:]
     return Packed(sets, values.reshape(sets.count, math.prod(shape)), shape)
@@ -83,17 +82,7 @@ def has_conflict(focal: Focal) -> bool:
     return row is not None and bool(np.count_nonzero(nonzero(focal.values[row])))
 
 
-def is_in_range(few: Few) -> bool:
-    """Whether no float of a freshly computed dict may have underflowed."""
-    for value in few.values():
-        if type(value) is not float:
-            return True
-        if value < TINY:
-            return False
-    return True
-
-
-def is_moderate(focal: Focal) -> TypeGuard[Few]:
+def is_moderate(focal: Focal) -> TypeGuard[Small]:
     """Whether this is a dict of numbers too far inside the range of floats to leave it."""
     if type(focal) is not dict:
         return False
@@ -104,18 +93,7 @@ def is_moderate(focal: Focal) -> TypeGuard[Few]:
     return kind is Fraction and all(map(is_plain, values))
 
 
-def loosened(focal: Focal, most: int) -> Focal:
-    """A single mass of floats on at most so many sets as a dict, and anything else as it is."""
-    if type(focal) is not Packed or focal.shape or focal.sets.count > most:
-        return focal
-    if not is_float(focal.values):
-        return focal
-    values = focal.values.ravel().tolist()
-    few = dict(zip(focal.sets.masks, values, strict=True))
-    return few if all(values) else {mask: value for mask, value in few.items() if value}
-
-
-def packed_alike(operands: Sequence[Focal], n: int) -> list[Packed]:
+def pack_alike(operands: Sequence[Focal], n: int) -> list[Packed]:
     """The operands packed, in one number type."""
     result: list[Packed] = []
     for operand in operands:  # plain floats need no conversion
@@ -145,22 +123,22 @@ def _converted_alike(operands: Sequence[Focal], n: int) -> list[Packed]:
             continue
         else:
             sets, values, shape = operand
-        result.append(Packed(sets, converted(values, kind), shape))
+        result.append(Packed(sets, convert(values, kind), shape))
     if kind is Kind.FLOAT and not all(is_float(operand.values) for operand in result):
         return _converted_alike(result, n)  # a Fraction has become wide, so all must
     return result
 
 
-def _as_column(few: Few, n: int, dtype: type) -> Packed:
+def _as_column(few: Small, n: int, dtype: type) -> Packed:
     return Packed(Sets.of(tuple(few), n), np.fromiter(few.values(), dtype, len(few))[:, None])
 
 
-def packed(focal: Focal, n: int) -> Packed:
+def pack(focal: Focal, n: int) -> Packed:
     """One operand packed."""
-    return focal if isinstance(focal, Packed) else packed_alike([focal], n)[0]
+    return focal if isinstance(focal, Packed) else pack_alike([focal], n)[0]
 
 
-def settled(focal: Packed) -> Focal:
+def compact(focal: Packed) -> Focal:
     """A result in its best storage: no unused sets unless it is a table, and a dict if small."""
     sets, values, shape = focal
     if isinstance(values, Wide):
@@ -168,7 +146,7 @@ def settled(focal: Packed) -> Focal:
     used = rows_in_use(values)
     count = np.count_nonzero(used)
     if not shape and count <= limits.FEW_SETS and not isinstance(values, Wide):
-        return dict(zip(masks_from(sets.words[:, used]), values[used, 0].tolist(), strict=True))
+        return dict(zip(masks_from(sets.bitmasks[:, used]), values[used, 0].tolist(), strict=True))
     is_table = sets.is_powerset and 2 * count > sets.count > limits.FEW_SETS
     if count < sets.count and not is_table:
         first = int(used.argmax())
@@ -199,7 +177,7 @@ def as_table(focal: Packed) -> Values:
         return values
     limits.check_table(sets.n, values.shape[1])
     table = zeros((1 << sets.n, values.shape[1]), values)
-    table[sets.words[0].view(np.int64)] = values
+    table[sets.bitmasks[0].view(np.int64)] = values
     return table
 
 
@@ -208,29 +186,8 @@ def from_table(table: Values, shape: tuple[int, ...]) -> Packed:
     return Packed(powerset(len(table).bit_length() - 1), table, shape)
 
 
-def added(parts: Sequence[Packed], reuse_first: bool = False) -> Packed:
-    """The sum, set by set, of parts that have one shape and one number type.
-
-    With `reuse_first`, nobody else holds the first part's values.
-    """
-    sets, values, shape = parts[0]
-    if len(parts) == 2 and sets is parts[1].sets:
-        return Packed(sets, values + parts[1].values, shape)
-    if reuse_first and len(parts) == 2 and parts[1].sets.count == 1:
-        row = sets.find(parts[1].sets.masks[0])
-        if row is not None:
-            values[row] += parts[1].values[0]
-            return parts[0]
-    union, places = merged(*(part.sets for part in parts))
-    like = next((part.values for part in parts if not is_float(part.values)), values)
-    out = zeros((len(union), like.shape[1]), like)
-    if is_float(like):
-        out[places[0]] = values
-        parts, places = parts[1:], places[1:]
-    for part, rows in zip(parts, places, strict=True):
-        if type(rows) is not slice and like.shape[1] >= limits.LONG_ROWS and is_float(like):
-            for row, numbers in zip(rows.tolist(), part.values, strict=True):
-                out[row] += numbers
-        else:
-            out[rows] += part.values
-    return Packed(union, out, shape)
+def without_zeros(focal: Focal) -> Focal:
+    """Only the sets that have mass, even of a full table."""
+    if isinstance(focal, dict) or (used := rows_in_use(focal.values)).all():
+        return focal
+    return Packed(focal.sets.take(used), focal.values[used], focal.shape)

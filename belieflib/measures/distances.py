@@ -10,15 +10,15 @@ import numpy as np
 
 from belieflib.core.checks import common_shape
 from belieflib.core.errors import UsageError
-from belieflib.core.mass import Mass, aligned, check_masses
+from belieflib.core.mass import Mass, align_frames, check_masses, storage_of
 from belieflib.core.probabilities import Probabilities
 from belieflib.core.sources import Sources, listed_sources
 from belieflib.kernels import limits
-from belieflib.kernels.forms import Similarity, gram, squares
-from belieflib.kernels.norms import distance_of, distances_between
-from belieflib.kernels.numbers import Kind, alike, is_object, kind_of
-from belieflib.kernels.storage import kind_in
-from belieflib.kernels.sums import per_member
+from belieflib.kernels.arrays.totals import per_element
+from belieflib.kernels.numbers.kinds import Kind, convert_alike, is_object, kind_of
+from belieflib.kernels.storage import kind_in, pack
+from belieflib.measures.bilinear_forms import Similarity, gram, squares
+from belieflib.measures.norms import distance_of, distances_between
 from belieflib.transforms.shares import betp
 
 
@@ -52,7 +52,7 @@ def tessem(first: Mass, second: Mass) -> Any:
     0.625
     """
     check_masses([first, second])
-    if Kind.INTEGER in (kind_in(first._focal), kind_in(second._focal)):
+    if Kind.INTEGER in (kind_in(storage_of(first)), kind_in(storage_of(second))):
         # Certainty written as 1 takes the other's number type.
         first, second = Mass.stack([first.normalize(), second.normalize()]).unstack()
     return total_variation(betp(first), betp(second))
@@ -60,10 +60,10 @@ def tessem(first: Mass, second: Mass) -> Any:
 
 def total_variation(p: Probabilities, q: Probabilities) -> Any:
     """The most that two probabilities differ on any set."""
-    a, b = alike(p.to_array(), q.to_array(p.frame))
+    a, b = convert_alike(p.to_array(), q.to_array(p.frame))
     common_shape([a[..., 0], b[..., 0]], "the batches")
     gaps = abs(a - b).sum(-1, keepdims=True) / 2
-    return per_member(gaps, gaps.shape[:-1])
+    return per_element(gaps, gaps.shape[:-1])
 
 
 def distance_matrix(
@@ -89,7 +89,7 @@ def distance_matrix(
     limits.check_size(count * math.prod(masses.shape), limits.MAX_NUMBERS, "distances", remedy)
     if distance is belief_interval_distance:
         masses = masses.normalize()
-    batch, similarity = masses._packed(), _SIMILARITIES.get(distance)
+    batch, similarity = pack(storage_of(masses), masses.frame.size), _SIMILARITIES.get(distance)
     if similarity is None or is_object(batch.values) or not batch.values.size:
         each = np.empty((0, count, *rest))
         for i in range(count):
@@ -107,7 +107,7 @@ def jousselme_similarities(masses: Mass) -> Any:
     pairs, remedy = masses.shape[0] * math.prod(masses.shape), "use murphy, or split a batch"
     limits.check_size(pairs, limits.MAX_NUMBERS // 4, "pairs of sources", remedy)  # held 4 times
     distances = distance_matrix(masses)
-    sets, values, (count, *rest) = masses._packed()
+    sets, values, (count, *rest) = pack(storage_of(masses), masses.frame.size)
     if kind_of(values) is Kind.SYMBOLIC or not distances.size:
         return 1 - distances
     # 1 − d² is a sum with no subtraction: what the two share, and how each differs within itself.
@@ -119,7 +119,7 @@ def jousselme_similarities(masses: Mass) -> Any:
 
 
 def _distance(first: Mass, second: Mass, similarity: Similarity) -> Any:
-    frame, (a, b) = aligned([first, second])
+    frame, (a, b) = align_frames([first, second])
     return distance_of(a, b, frame.size, similarity)
 
 

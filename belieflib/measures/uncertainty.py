@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from belieflib.core.mass import Mass, aligned, check_masses
-from belieflib.kernels.flattest import largest_entropy
-from belieflib.kernels.logs import entropy, log2_of_rest
-from belieflib.kernels.numbers import Values
-from belieflib.kernels.product import product
-from belieflib.kernels.readings import Reading, per_mass
+from belieflib.core.mass import Mass, align_frames, check_masses, storage_of
+from belieflib.kernels.numbers.kinds import Values
+from belieflib.kernels.numbers.logs import entropy, log2_of_rest
+from belieflib.kernels.ops import View, per_mass, product
 from belieflib.kernels.storage import has_conflict
+from belieflib.measures.maximum_entropy import largest_entropy
 
 
 def nonspecificity(mass: Mass) -> Any:
@@ -30,7 +29,7 @@ def deng_entropy(mass: Mass) -> Any:
     >>> round(deng_entropy(m), 3)
     2.246
     """
-    return _total(mass, lambda m: m.entropy() + m.mean_log(_subsets), by_label=False)
+    return _total(mass, lambda m: m.entropy() + m.expected_log(_subsets), by_label=False)
 
 
 def jirousek_shenoy_entropy(mass: Mass) -> Any:
@@ -41,8 +40,8 @@ def jirousek_shenoy_entropy(mass: Mass) -> Any:
     1.589
     """
 
-    def formula(m: Reading) -> Values:
-        pl = m.plausibilities()
+    def formula(m: View) -> Values:
+        pl = m.contour()
         return entropy(pl / pl.sum(0)) + _nonspecificity(m)
 
     return _total(mass, formula)
@@ -55,7 +54,7 @@ def discord(mass: Mass) -> Any:
     >>> round(discord(m), 3)
     0.353
     """
-    return _total(mass, lambda m: 0 - m.mean_log_total(m.equal_shares()))
+    return _total(mass, lambda m: 0 - m.expected_log_total(m.equal_shares()))
 
 
 def aggregate_uncertainty(mass: Mass) -> Any:
@@ -65,7 +64,7 @@ def aggregate_uncertainty(mass: Mass) -> Any:
     1.0
     """
     check_masses([mass])
-    return largest_entropy(mass.normalize()._focal, mass.frame.size)
+    return largest_entropy(storage_of(mass.normalize()), mass.frame.size)
 
 
 def weight_of_conflict(*sources: Mass) -> Any:
@@ -75,24 +74,24 @@ def weight_of_conflict(*sources: Mass) -> Any:
     >>> round(weight_of_conflict(a, b), 3)
     0.678
     """
-    frame, focal = aligned(sources)
+    frame, focal = align_frames(sources)
     joint = product(focal, frame.size)
     return per_mass(
         lambda m: 0 - log2_of_rest(*m.empty_and_rest()), joint, frame.size, 1, one_pass=True
     )
 
 
-def _total(mass: Mass, formula: Callable[[Reading], Values], by_label: bool = True) -> Any:
+def _total(mass: Mass, formula: Callable[[View], Values], by_label: bool = True) -> Any:
     if type(mass) is not Mass:
         check_masses([mass])
-    focal, n = mass._focal, mass._frame.size
+    focal, n = storage_of(mass), mass._frame.size
     if has_conflict(focal):
-        focal = mass.normalize()._focal
+        focal = storage_of(mass.normalize())
     return per_mass(formula, focal, n, n if by_label else 1, one_pass=formula is _nonspecificity)
 
 
-def _nonspecificity(m: Reading) -> Values:
-    return m.mean_log(int)
+def _nonspecificity(m: View) -> Values:
+    return m.expected_log(int)
 
 
 def _subsets(size: int) -> int:

@@ -16,17 +16,17 @@ from belieflib.core.checks import first_index, proportion
 from belieflib.core.errors import TotalConflictError
 from belieflib.core.frame import Frame, FrameLike, as_frame
 from belieflib.core.labels import by_label
-from belieflib.core.mass import Mass, built
+from belieflib.core.mass import Mass, make_mass
 from belieflib.core.normalizing import OnTotalConflict, vacuous_where_zero
 from belieflib.core.probabilities import Probabilities, labelled
 from belieflib.core.text import at_index
 from belieflib.core.views import as_array
 from belieflib.kernels import limits
-from belieflib.kernels.blocks import evaluate
-from belieflib.kernels.numbers import Values, is_object, nonzero, zeros
-from belieflib.kernels.product import product
-from belieflib.kernels.sets import Sets, singletons
-from belieflib.kernels.storage import Packed, flattened, packed_alike, settled
+from belieflib.kernels.numbers.kinds import Values, is_object, nonzero, zeros
+from belieflib.kernels.ops import product
+from belieflib.kernels.run import evaluate
+from belieflib.kernels.sets.lists import Sets, singletons
+from belieflib.kernels.storage import Packed, compact, pack_alike, pack_batch
 
 
 def generalized_bayes(
@@ -49,10 +49,10 @@ def generalized_bayes(
     doubtful = (nonzero(values).any(1) & nonzero(1 - values).any(1)).sum()
     limits.check_size(max(values.shape[1], 1) << int(doubtful), 2**limits.DENSE_LABELS, "masses")
     pieces = [
-        settled(Packed(Sets.of([whole, whole ^ 1 << i], n), np.stack([row, 1 - row]), shape))
+        compact(Packed(Sets.of([whole, whole ^ 1 << i], n), np.stack([row, 1 - row]), shape))
         for i, row in enumerate(values[i] for i in range(n))
     ]
-    return built(product(pieces, n, normalize=normalize), frame)
+    return make_mass(product(pieces, n, normalize=normalize), frame)
 
 
 def generalized_bayes_pl(
@@ -122,7 +122,7 @@ def _checked(
     # A cause that is left out is not one of likelihood 0.
     rows = by_label(likelihoods, frame, "likelihoods", complete=True).values
     rows = vacuous_where_zero(proportion(rows, "a likelihood"), on_total_conflict)
-    (given,) = packed_alike([flattened(singletons(frame.size), rows)], frame.size)
+    (given,) = pack_alike([pack_batch(singletons(frame.size), rows)], frame.size)
     if must_survive and (lost := ~nonzero(rows).any(0)).any():
         index = first_index(np.asarray(lost))
         raise TotalConflictError(

@@ -10,15 +10,14 @@ import numpy as np
 
 from belieflib.core.errors import FrameError, UsageError
 from belieflib.core.frame import Frame
-from belieflib.core.mass import Mass, aligned, built, check_masses
+from belieflib.core.mass import Mass, align_frames, check_masses, make_mass, storage_of
 from belieflib.core.probabilities import Probabilities
 from belieflib.core.product_frame import ProductFrame, check_mapping, frame_of
 from belieflib.core.views import by_mask
 from belieflib.kernels import limits
-from belieflib.kernels.bits import mask_from, positions_of
-from belieflib.kernels.moves import image, mixture, without_zeros
-from belieflib.kernels.product import product
-from belieflib.kernels.storage import Focal, masks_of
+from belieflib.kernels.ops import image, mixture, product
+from belieflib.kernels.sets.bits import mask_from, positions_of
+from belieflib.kernels.storage import Focal, masks_of, without_zeros
 
 
 def ballooning(table: Mapping[Any, Any], frame: ProductFrame) -> Mass:
@@ -37,10 +36,10 @@ def ballooning(table: Mapping[Any, Any], frame: ProductFrame) -> Mass:
     *parents, child = frame.variables
     given = frame_of(parents if parents[1:] else parents[0], frame.variables)
     own = frame.variables[child]
-    rows = {given.index(value): as_mass(row, own)._focal for value, row in table.items()}
+    rows = {given.index(value): storage_of(as_mass(row, own)) for value, row in table.items()}
     count = math.prod(len(masks_of(without_zeros(row))) for row in rows.values())
     limits.check_size(count, limits.MAX_PAIRS // -(-frame.size // 64), "focal sets")
-    return built(product(list(ballooned(rows, given.size, own.size)), frame.size), frame)
+    return make_mass(product(list(ballooned(rows, given.size, own.size)), frame.size), frame)
 
 
 def forward(prior: Mass, table: Mapping[Any, Mass]) -> Mass:
@@ -53,8 +52,8 @@ def forward(prior: Mass, table: Mapping[Any, Mass]) -> Mass:
     Mass({'yes': 0.75, ...: 0.25}, ['no', 'yes'])
     """
     check_masses([prior])
-    frame, rows = aligned(listed_rows(table, prior.frame))
-    n, weights = frame.size, by_mask(prior._focal)
+    frame, rows = align_frames(listed_rows(table, prior.frame))
+    n, weights = frame.size, by_mask(storage_of(prior))
     united: dict[int, Focal] = {0: {0: 1}}
     for mask in weights:
         start = 0
@@ -62,7 +61,7 @@ def forward(prior: Mass, table: Mapping[Any, Mass]) -> Mass:
             if (longer := start | 1 << position) not in united:
                 united[longer] = product([united[start], rows[position]], n, union=True)
             start = longer
-    return built(mixture([united[mask] for mask in weights], list(weights.values()), n), frame)
+    return make_mass(mixture([united[mask] for mask in weights], list(weights.values()), n), frame)
 
 
 def ballooned(rows: Mapping[int, Focal], count: int, n: int) -> Iterator[Focal]:
@@ -110,9 +109,9 @@ def as_mass(value: Any, frame: Frame) -> Mass:
                 "an array, or a list with repeats, may be one set or many observations; "
                 "give a set, or a batch as Mass.from_votes(observations, 1, frame)"
             )
-        return built({mask: 1}, frame)
+        return make_mass({mask: 1}, frame)
     if isinstance(frame, ProductFrame) and not isinstance(value.frame, ProductFrame):
-        return built(value._focal_on(Frame(frame)), frame)
+        return make_mass(storage_of(value, Frame(frame)), frame)
     return value.reorder(frame)
 
 

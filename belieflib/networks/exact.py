@@ -13,17 +13,18 @@ from itertools import zip_longest
 
 import numpy as np
 
+from belieflib.core.mass import storage_of
 from belieflib.kernels import limits
-from belieflib.kernels.batches import selected, stacked
-from belieflib.kernels.blocks import evaluate
-from belieflib.kernels.moves import packed_image
-from belieflib.kernels.numbers import Flags, Index, Kind, converted
-from belieflib.kernels.pairwise import multiply
-from belieflib.kernels.product import product
-from belieflib.kernels.relabelling import pulled_back, pushed_forward
-from belieflib.kernels.sets import Sets, flags_from, words_from_flags
-from belieflib.kernels.storage import Focal, Packed, flattened, kind_in, packed, set_count, settled
-from belieflib.kernels.sums import singleton_values
+from belieflib.kernels.arrays import moves
+from belieflib.kernels.arrays.totals import singleton_masses
+from belieflib.kernels.batches import select, stack
+from belieflib.kernels.numbers.kinds import Flags, Index, Kind, convert
+from belieflib.kernels.ops import multiply, product, project
+from belieflib.kernels.run import evaluate
+from belieflib.kernels.sets.bitmasks import bitmasks_from_flags, flags_from
+from belieflib.kernels.sets.lists import Sets
+from belieflib.kernels.sets.projections import coarsening, refinement
+from belieflib.kernels.storage import Focal, Packed, compact, kind_in, pack, pack_batch, set_count
 from belieflib.networks.conditionals import ballooned
 from belieflib.networks.frames import Scope, cell_count, projection
 from belieflib.networks.model import Factor, left_to_chance
@@ -39,9 +40,9 @@ class Elimination:
     def __init__(self, plan: Plan) -> None:
         self._factors, self._steps, self._sizes, self._shape = plan
         rows = (row for factor in self._factors for row in factor.part.rows)
-        kind = max((kind_in(row._focal) for row in rows), default=Kind.INTEGER)
+        kind = max((kind_in(storage_of(row)) for row in rows), default=Kind.INTEGER)
         self._kind = Kind.FLOAT if kind is Kind.WIDE else kind
-        self._one = converted(1, self._kind).item() if kind else 1
+        self._one = convert(1, self._kind).item() if kind else 1
         self._chance = left_to_chance(self._factors) if kind else {}
         self._messages: dict[int, tuple[Scope, Focal]] = {}
 
@@ -52,9 +53,9 @@ class Elimination:
         targets, focal = self._messages.popitem()[1]
         cases, free = self._split(targets)
         n = self._count(targets)
-        focal = pulled_back(focal, self._count(free), self._onto(targets, free))
+        focal = project(focal, refinement(self._count(free), self._onto(targets, free)))
         if cases:
-            focal = self._with_cases_in_sets(packed(focal, n), cases, targets)
+            focal = self._with_cases_in_sets(pack(focal, n), cases, targets)
         return product([self._vacuous(n), focal], n)
 
     def _joint(self, step: Step) -> Focal:
@@ -72,7 +73,7 @@ class Elimination:
                     joint = _merged_early(joint, last_cuts < number, self._onto(free, kept))
                 self._check(set_count(joint) * set_count(piece), n, self._count(cases))
                 if own_cases:
-                    piece = selected(packed(piece, n), self._onto(cases, own_cases))
+                    piece = select(pack(piece, n), self._onto(cases, own_cases))
                 joint = _weighted(joint, piece, n) if cases else product([joint, piece], n)
         return joint
 
@@ -81,7 +82,7 @@ class Elimination:
         n = self._count(free)
         last = np.full(n, -1)
         for number, (_, piece) in enumerate(self._pieces(source, free)):
-            in_all = np.bitwise_and.reduce(packed(piece, n).sets.words, axis=1, keepdims=True)
+            in_all = np.bitwise_and.reduce(pack(piece, n).sets.bitmasks, axis=1, keepdims=True)
             last[flags_from(in_all, n)[0] == 0] = number
         return last
 
@@ -89,26 +90,30 @@ class Elimination:
         (cases, free), (kept_cases, kept_free) = self._split(step.scope), self._split(step.kept)
         n = self._count(free)
         if cases:
-            sets, values, _ = packed(joint, n)
+            sets, values, _ = pack(joint, n)
             kept, gone = self._count(kept_cases), self._count(cases[len(kept_cases) :])
             values = values.reshape(len(sets), kept, gone, *self._shape).sum(2)
-            joint = settled(flattened(sets, values if kept_cases else values[:, 0]))
-        return joint if free == kept_free else pushed_forward(joint, n, self._onto(free, kept_free))
+            joint = compact(pack_batch(sets, values if kept_cases else values[:, 0]))
+        return (
+            joint
+            if free == kept_free
+            else project(joint, coarsening(n, self._onto(free, kept_free)))
+        )
 
     def _pieces(self, source: int, free: Scope) -> Iterator[tuple[Scope, Focal]]:
         """Masses on `free` whose product is a factor or a message, each with its own cases."""
         if source in self._messages:
             scope, focal = self._messages.pop(source)
             cases, own = self._split(scope)
-            yield cases, pulled_back(focal, self._count(own), self._onto(free, own))
+            yield cases, project(focal, refinement(self._count(own), self._onto(free, own)))
             return
         factor, n = self._factors[source], self._count(free)
         cases, own = self._split(factor.scope)
         if self._chance.get(factor.part.variables[0]) == source:
-            rows = self._stacked([row._focal for row in factor.part.rows], factor.width)
-            chances = singleton_values(rows).reshape(factor.width, *rows.shape)
+            rows = self._stacked([storage_of(row) for row in factor.part.rows], factor.width)
+            chances = singleton_masses(rows).reshape(factor.width, *rows.shape)
             weights = chances[factor.cells % factor.width, factor.cells // factor.width]
-            yield cases, flattened(Sets.of([(1 << n) - 1], n), weights[None])
+            yield cases, pack_batch(Sets.of([(1 << n) - 1], n), weights[None])
             return
         grid = factor.cells[self._onto((*cases, *own), factor.scope)].reshape(-1, self._count(own))
         origins = self._onto(free, own)
@@ -121,20 +126,20 @@ class Elimination:
         n, count = focal.sets.n, self._count(cases)
         self._check(len(focal.sets) * count, n, 1)
         cells = self._onto(scope, cases)
-        within = np.hstack([words_from_flags(cells[None] == case) for case in range(count)])
-        words = (focal.sets.words[:, :, None] & within[:, None]).reshape(len(within), -1)
+        within = np.hstack([bitmasks_from_flags(cells[None] == case) for case in range(count)])
+        words = (focal.sets.bitmasks[:, :, None] & within[:, None]).reshape(len(within), -1)
         values = focal.values.reshape(words.shape[1], math.prod(self._shape))
-        return packed_image(Packed(focal.sets, values, self._shape), words, n)
+        return compact(moves.image(Packed(focal.sets, values, self._shape), words, n))
 
     def _stacked(self, parts: list[Focal], n: int) -> Packed:
         """A batch in the network's number type and shape, with a spare member at its end."""
-        return stacked([*parts, self._vacuous(n)], n)
+        return stack([*parts, self._vacuous(n)], n)
 
     def _vacuous(self, n: int) -> Focal:
         whole = (1 << n) - 1
         if not self._shape:
             return {whole: self._one}
-        return flattened(Sets.of([whole], n), np.full((1, *self._shape), self._one))
+        return pack_batch(Sets.of([whole], n), np.full((1, *self._shape), self._one))
 
     def _check(self, pairs: int, n: int, cases: int) -> None:
         """Refuse a product whose result may not fit in memory."""
@@ -161,9 +166,9 @@ class Elimination:
 def _ballooned(factor: Factor, origins: Index) -> Iterator[Focal]:
     """Masses whose product is the factor, on labels that stand for these of its cells."""
     used, cells = factor.rows_in_use()
-    rows = {new: factor.part.rows[old]._focal for new, old in enumerate(used)}
+    rows = {new: storage_of(factor.part.rows[old]) for new, old in enumerate(used)}
     for focal in ballooned(rows, len(rows), factor.width) if len(rows) > 1 else [rows[0]]:
-        yield pulled_back(focal, len(rows) * factor.width, cells[origins])
+        yield project(focal, refinement(len(rows) * factor.width, cells[origins]))
 
 
 def _merged_early(joint: Focal, final: Flags, targets: Index) -> Focal:
@@ -172,9 +177,9 @@ def _merged_early(joint: Focal, final: Flags, targets: Index) -> Focal:
     kinds, classes = np.unique(np.where(final, targets, n + np.arange(n)), return_inverse=True)
     if len(kinds) == n:
         return joint
-    return pulled_back(pushed_forward(joint, n, classes), len(kinds), classes)
+    return project(project(joint, coarsening(n, classes)), refinement(len(kinds), classes))
 
 
 def _weighted(a: Focal, b: Focal, n: int) -> Focal:
     """The product of masses whose totals are weights, and so must not be restored to 1."""
-    return settled(evaluate(lambda a, b: multiply(a, b, False, False), (a, b), n))
+    return compact(evaluate(lambda a, b: multiply(a, b, False, False), (a, b), n))

@@ -10,11 +10,12 @@ import numpy as np
 
 from belieflib.core.errors import FrameError, UsageError
 from belieflib.core.frame import Frame, SetLike
-from belieflib.core.mass import Mass, built, check_masses
+from belieflib.core.mass import Mass, check_masses, make_mass, storage_of
 from belieflib.core.product_frame import ProductFrame, check_mapping, frame_of, known_names
-from belieflib.kernels.bits import positions_of
-from belieflib.kernels.numbers import Index
-from belieflib.kernels.relabelling import pulled_back, pushed_forward
+from belieflib.kernels.numbers.kinds import Index
+from belieflib.kernels.ops import project
+from belieflib.kernels.sets.bits import positions_of
+from belieflib.kernels.sets.projections import coarsening, refinement
 from belieflib.networks.conditionals import as_mass
 
 Scope = tuple[Hashable, ...]
@@ -42,7 +43,7 @@ def vacuous_extension(mass: Mass, frame: ProductFrame, variable: Hashable = ...)
         names = variable
     own = frame_of(names, variables)
     origins = projection(tuple(variables), known_names(names, variables), sizes_of(variables))
-    return built(pulled_back(as_mass(mass, own)._focal, own.size, origins), frame)
+    return make_mass(project(storage_of(as_mass(mass, own)), refinement(own.size, origins)), frame)
 
 
 def marginal(mass: Mass, variables: Any) -> Mass:
@@ -55,7 +56,9 @@ def marginal(mass: Mass, variables: Any) -> Mass:
     check_masses([mass])
     every = _variables_of(mass.frame)
     targets = projection(tuple(every), known_names(variables, every), sizes_of(every))
-    return built(pushed_forward(mass._focal, len(targets), targets), frame_of(variables, every))
+    return make_mass(
+        project(storage_of(mass), coarsening(len(targets), targets)), frame_of(variables, every)
+    )
 
 
 def refine(mass: Mass, parts: Mapping[Any, Iterable[Hashable]]) -> Mass:
@@ -70,7 +73,7 @@ def refine(mass: Mass, parts: Mapping[Any, Iterable[Hashable]]) -> Mass:
     groups = [finer.get(position, (label,)) for position, label in enumerate(mass.frame)]
     origins = np.repeat(np.arange(len(groups)), list(map(len, groups)))
     frame = Frame([label for labels in groups for label in labels])
-    return built(pulled_back(mass._focal, len(groups), origins), frame)
+    return make_mass(project(storage_of(mass), refinement(len(groups), origins)), frame)
 
 
 def coarsen(mass: Mass, parts: Mapping[Any, SetLike]) -> Mass:
@@ -95,7 +98,7 @@ def coarsen(mass: Mass, parts: Mapping[Any, SetLike]) -> Mass:
     names = [owners.get(position, label) for position, label in enumerate(mass.frame)]
     frame = Frame(dict.fromkeys(names))
     targets = np.array([frame.index(name) for name in names])
-    return built(pushed_forward(mass._focal, len(names), targets), frame)
+    return make_mass(project(storage_of(mass), coarsening(len(names), targets)), frame)
 
 
 def sizes_of(variables: Mapping[Hashable, Frame]) -> Sizes:

@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from belieflib.core.mass import Mass
-from belieflib.kernels.moves import without_zeros
-from belieflib.kernels.numbers import Index
-from belieflib.kernels.storage import masks_of
+from belieflib.core.mass import Mass, storage_of
+from belieflib.kernels.numbers.kinds import Index
+from belieflib.kernels.storage import masks_of, without_zeros
 from belieflib.networks.conditionals import is_certain
 from belieflib.networks.frames import Scope, Sizes, cell_count, projection
 
@@ -49,8 +48,8 @@ def factors_for(parts: Sequence[Part], targets: Scope, sizes: Sizes) -> list[Fac
     parts = _without_barren(parts, targets)
     observed: dict[Hashable, int] = {name: 0 for name, size in sizes.items() if size == 1}
     for variables, given, (mass, *_) in parts:
-        if len(variables) == 1 and not given and is_certain(mass._focal):
-            (mask,) = masks_of(mass._focal)
+        if len(variables) == 1 and not given and is_certain(storage_of(mass)):
+            (mask,) = masks_of(storage_of(mass))
             if mask.bit_count() == 1:
                 observed[variables[0]] = mask.bit_length() - 1
     for name in targets:
@@ -71,7 +70,9 @@ def left_to_chance(factors: Sequence[Factor]) -> dict[Hashable, int]:
         if unsettled := [name for name in part.given if name in scope and name not in chance]:
             blocked[unsettled[0]].append(number)
         elif all(name in scope and name not in chance for name in part.variables):
-            rows = (without_zeros(part.rows[i]._focal) for i in factors[number].rows_in_use()[0])
+            rows = (
+                without_zeros(storage_of(part.rows[i])) for i in factors[number].rows_in_use()[0]
+            )
             if all(mask.bit_count() == 1 for row in rows for mask in masks_of(row)):
                 for name in part.variables:
                     chance[name] = number
@@ -101,7 +102,7 @@ def _without_barren(parts: Sequence[Part], targets: Scope) -> list[Part]:
             continue
         (number,) = mentions[name]
         variables, given, rows = parts[number]
-        if variables == (name,) and all(0 not in masks_of(row._focal) for row in rows):
+        if variables == (name,) and all(0 not in masks_of(storage_of(row)) for row in rows):
             dropped.add(number)
             for other in (name, *given):
                 mentions[other].remove(number)

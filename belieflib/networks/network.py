@@ -20,7 +20,7 @@ from belieflib.core.errors import (
 )
 from belieflib.core.frame import Frame, FrameLike, Subset
 from belieflib.core.markup import as_text
-from belieflib.core.mass import Mass, built
+from belieflib.core.mass import Mass, make_mass
 from belieflib.core.product_frame import (
     ProductFrame,
     frame_of,
@@ -32,7 +32,7 @@ from belieflib.core.table import Table, Tabular
 from belieflib.core.text import at_index, listed
 from belieflib.kernels import limits
 from belieflib.kernels.sampling import Trials, sets_by_trial
-from belieflib.kernels.sets import masks_from
+from belieflib.kernels.sets.bitmasks import masks_from
 from belieflib.networks.conditionals import as_mass, certain_mask, is_series, listed_rows
 from belieflib.networks.exact import Elimination
 from belieflib.networks.frames import cell_count, sizes_of, vacuous_extension
@@ -144,7 +144,7 @@ class Network:
                 kind = FrameError if isinstance(error, FrameError) else UsageError
                 raise kind(f"{where}: {error}") from error
             if mask not in certain:
-                certain[mask] = built({mask: 1}, frame)
+                certain[mask] = make_mass({mask: 1}, frame)
             rows.append(certain[mask])
         self._add(part._replace(rows=tuple(rows)))
 
@@ -156,7 +156,7 @@ class Network:
         """
         frame, plan = self._planned(target, evidence)
         try:
-            joint = built(Elimination(plan).result(), frame)
+            joint = make_mass(Elimination(plan).result(), frame)
         except SizeLimitError as error:
             cause = str(error).partition(";")[0]
             message = f"the network is too large for query: {cause}; use simulate"

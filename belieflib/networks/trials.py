@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from belieflib.core.errors import UsageError
-from belieflib.kernels.sampling import Lottery, Trials, counted_trials
-from belieflib.kernels.sets import flags_from, words_from
-from belieflib.kernels.storage import Packed, masks_of, packed
+from belieflib.core.mass import storage_of
+from belieflib.kernels.sampling import Lottery, Trials, count_trials
+from belieflib.kernels.sets.bitmasks import bitmasks_from, flags_from
+from belieflib.kernels.storage import Packed, masks_of, pack
 from belieflib.networks.conditionals import is_certain
 from belieflib.networks.frames import Scope, Sizes, cell_count, spread
 from belieflib.networks.model import Factor
@@ -39,7 +40,7 @@ class NetworkTrials:
 
     def counts(self, trials: int, rng: np.random.Generator) -> Packed:
         """How many trials leave each set possible."""
-        return counted_trials(self.possible(trials, rng), trials)
+        return count_trials(self.possible(trials, rng), trials)
 
     def possible(
         self, trials: int, rng: np.random.Generator, witness: Witness | None = None
@@ -66,12 +67,12 @@ class _Draw:
 
     def __init__(self, factor: Factor) -> None:
         used, self._cells = factor.rows_in_use()
-        n, rows = factor.width, [factor.part.rows[row]._focal for row in used]
+        n, rows = factor.width, [storage_of(factor.part.rows[row]) for row in used]
         self.size = n * len(rows)
         fixed = [masks_of(focal)[0] if is_certain(focal) else 0 for focal in rows]
-        self._fixed = flags_from(words_from(fixed, n), n)[..., None] * np.uint64(2**64 - 1)
+        self._fixed = flags_from(bitmasks_from(fixed, n), n)[..., None] * np.uint64(2**64 - 1)
         self._lotteries = [
-            (new, old, Lottery(packed(focal, n)))
+            (new, old, Lottery(pack(focal, n)))
             for new, (old, focal) in enumerate(zip(used, rows, strict=True))
             if not is_certain(focal)
         ]

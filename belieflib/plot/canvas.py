@@ -11,8 +11,8 @@ from matplotlib.axes import Axes
 
 from belieflib.core.errors import DomainError, UsageError
 from belieflib.core.markup import as_latex, printable, shortened
-from belieflib.core.mass import Mass, check_masses
-from belieflib.kernels.numbers import Kind
+from belieflib.core.mass import Mass, check_masses, storage_of
+from belieflib.kernels.numbers.kinds import Kind
 from belieflib.kernels.storage import kind_in
 
 
@@ -55,7 +55,7 @@ def check_drawable(mass: Mass) -> None:
     check_masses([mass])
     if mass.shape:
         raise UsageError("a plot shows single masses; choose from a batch with .at[index]")
-    if kind_in(mass._focal) is Kind.SYMBOLIC:
+    if kind_in(storage_of(mass)) is Kind.SYMBOLIC:
         raise DomainError("a symbolic mass cannot be drawn; give numbers")
 
 

@@ -9,14 +9,15 @@ import numpy as np
 from belieflib.core.checks import count_of
 from belieflib.core.errors import TotalConflictError
 from belieflib.core.frame import SetLike
-from belieflib.core.mass import Mass, aligned, built, check_masses
+from belieflib.core.mass import Mass, align_frames, check_masses, make_mass, storage_of
 from belieflib.core.sources import Sources, listed_sources
-from belieflib.kernels.batches import stacked
-from belieflib.kernels.numbers import Values, least, nonzero, selected_sums
-from belieflib.kernels.product import product
+from belieflib.kernels.arrays.sums import selected_sums
+from belieflib.kernels.arrays.totals import per_element
+from belieflib.kernels.batches import stack
+from belieflib.kernels.numbers.kinds import Values, least, nonzero
+from belieflib.kernels.ops import product
 from belieflib.kernels.storage import Focal
-from belieflib.kernels.summaries import inner_summary, outer_summary
-from belieflib.kernels.sums import per_member
+from belieflib.representations.summaries import inner_summary, outer_summary
 
 
 def outer_approximation(mass: Mass, focal_sets: int) -> Mass:
@@ -30,7 +31,7 @@ def outer_approximation(mass: Mass, focal_sets: int) -> Mass:
     """
     check_masses([mass])
     most = count_of(focal_sets, "focal_sets")
-    return built(outer_summary(mass._focal, mass.frame.size, most), mass.frame)
+    return make_mass(outer_summary(storage_of(mass), mass.frame.size, most), mass.frame)
 
 
 def inner_approximation(mass: Mass, focal_sets: int) -> Mass:
@@ -42,7 +43,7 @@ def inner_approximation(mass: Mass, focal_sets: int) -> Mass:
     """
     check_masses([mass])
     most = count_of(focal_sets, "focal_sets")
-    return built(inner_summary(mass._focal, mass.frame.size, most), mass.frame)
+    return make_mass(inner_summary(storage_of(mass), mass.frame.size, most), mass.frame)
 
 
 class Bracket(NamedTuple):
@@ -65,7 +66,9 @@ class Bracket(NamedTuple):
     def _shares(self, mask: int) -> list[list[Any]]:
         """The shares of the surviving mass that meet and that miss a set, at the two extremes."""
         frame = self.inner.frame
-        sets, values, (_, *shape) = stacked([self.inner._focal, self.outer._focal], frame.size)
+        sets, values, (_, *shape) = stack(
+            [storage_of(self.inner), storage_of(self.outer)], frame.size
+        )
         rest = mask ^ frame.full_mask
         chosen = np.stack([sets.meeting(mask), sets.inside(rest), sets.meeting(rest)])
         totals = selected_sums(chosen, values).reshape(3, 2, values.shape[1] // 2)
@@ -75,7 +78,7 @@ class Bracket(NamedTuple):
         most_missing, least_missing = least(misses[1] + gap, meets_rest[1]), misses[0] - gap
         low = _split(meets[0], most_missing)
         high = _split(0 - least(-least_missing, 0), meets[1])[::-1]
-        return [[per_member(end[i], tuple(shape)) for end in (low, high)] for i in (0, 1)]
+        return [[per_element(end[i], tuple(shape)) for end in (low, high)] for i in (0, 1)]
 
 
 def _split(first: Values, second: Values) -> tuple[Values, Values]:
@@ -93,7 +96,7 @@ def bracketed_dempster(sources: Sources, focal_sets: int, *, axis: int | None = 
     >>> bracketed_dempster(sources, 4).pl("b")
     (0.4, 0.4)
     """
-    frame, focal = aligned(listed_sources(sources, axis))
+    frame, focal = align_frames(listed_sources(sources, axis))
     n, most = frame.size, count_of(focal_sets, "focal_sets")
     inner: Focal = {frame.full_mask: 1}
     outer = inner
@@ -101,7 +104,7 @@ def bracketed_dempster(sources: Sources, focal_sets: int, *, axis: int | None = 
         inner = inner_summary(product([inner, source], n), n, most)
         outer = outer_summary(product([outer, source], n), n, most)
     try:
-        built(outer, frame).normalize()
+        make_mass(outer, frame).normalize()
     except TotalConflictError as error:
         raise TotalConflictError(str(error), (), error.index) from None
-    return Bracket(built(inner, frame), built(outer, frame))
+    return Bracket(make_mass(inner, frame), make_mass(outer, frame))

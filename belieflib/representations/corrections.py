@@ -10,14 +10,15 @@ from belieflib.core.checks import first_index, proportion
 from belieflib.core.errors import DomainError
 from belieflib.core.frame import FrameLike, SetLike, as_frame
 from belieflib.core.labels import for_members
-from belieflib.core.mass import Mass, built, check_masses
+from belieflib.core.mass import Mass, check_masses, make_mass, storage_of
 from belieflib.core.queries import one_set
 from belieflib.core.text import at_index
-from belieflib.kernels.blocks import evaluate, factor
-from belieflib.kernels.envelope import lower_envelope
-from belieflib.kernels.moves import complemented, image, without_zeros
-from belieflib.kernels.numbers import divided, nonzero, selected_sums
-from belieflib.kernels.storage import Packed, masks_of, packed, settled
+from belieflib.kernels.arrays.sums import selected_sums
+from belieflib.kernels.numbers.kinds import divide_where_nonzero, nonzero
+from belieflib.kernels.ops import complement, image
+from belieflib.kernels.run import as_operand, evaluate
+from belieflib.kernels.storage import Packed, compact, masks_of, pack, without_zeros
+from belieflib.representations.lower_envelope import lower_envelope
 
 
 def negation(mass: Mass) -> Mass:
@@ -27,7 +28,7 @@ def negation(mass: Mass) -> Mass:
     Mass({('b', 'c'): 1.0}, ['a', 'b', 'c'])
     """
     check_masses([mass])
-    return built(complemented(mass._focal, mass.frame.size), mass.frame)
+    return make_mass(complement(storage_of(mass), mass.frame.size), mass.frame)
 
 
 def reinforce(mass: Mass, *, degree: Any) -> Mass:
@@ -47,13 +48,13 @@ def reinforce(mass: Mass, *, degree: Any) -> Mass:
         ignorance = m.values[row : row + 1]
         decided = selected_sums((m.sets.sizes < n)[None], m.values)
         share = degree.values * nonzero(decided).astype(int)
-        values = m.values * (1 + divided(share * ignorance, decided))
+        values = m.values * (1 + divide_where_nonzero(share * ignorance, decided))
         values[row : row + 1] = ignorance * (1 - share)
         return m._replace(values=values)
 
     degree = for_members(degree, mass.frame, "degree")
-    operands = [mass._focal, factor(proportion(degree, "degree"))]
-    return built(settled(evaluate(formula, operands, n, one_pass=True)), mass.frame)
+    operands = [storage_of(mass), as_operand(proportion(degree, "degree"))]
+    return make_mass(compact(evaluate(formula, operands, n, one_pass=True)), mass.frame)
 
 
 def decondition(mass: Mass, subset: SetLike = ..., *, frame: FrameLike | None = None) -> Mass:
@@ -69,8 +70,8 @@ def decondition(mass: Mass, subset: SetLike = ..., *, frame: FrameLike | None = 
     wider.mask(mass.frame.subset(...))  # refuses a frame that lacks a label
     outside = ~wider.subset(mass.frame.from_mask(one_set(subset, mass.frame, mass.shape)))
     if wider.has_order_of(mass.frame):
-        masks = [mask | outside.mask for mask in masks_of(mass._focal)]
-        return built(image(mass._focal, masks, wider.size), wider)
+        masks = [mask | outside.mask for mask in masks_of(storage_of(mass))]
+        return make_mass(image(storage_of(mass), masks, wider.size), wider)
     return mass.map_sets(lambda focal_set: outside | focal_set, wider)
 
 
@@ -86,9 +87,9 @@ def fagin_halpern(mass: Mass, subset: SetLike) -> Mass:
     check_masses([mass])
     frame = mass.frame
     n, given = frame.size, one_set(subset, frame, mass.shape)
-    focal = packed(without_zeros(mass._focal), n)
+    focal = pack(without_zeros(storage_of(mass)), n)
     is_inside = focal.sets.inside(given)
     if (lacking := ~nonzero(focal.values[is_inside]).any(0)).any():
         where = at_index(first_index(np.reshape(lacking, focal.shape)))
         raise DomainError(f"Bel({frame.from_mask(given)}) is 0{where}; use Mass.condition")
-    return built(lower_envelope(focal, given, n), frame)
+    return make_mass(lower_envelope(focal, given, n), frame)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from belieflib.core.mass import Mass, check_masses
-from belieflib.kernels.support import are_nested, count_by_size, have_common_label
+from belieflib.core.mass import Mass, check_masses, storage_of
+from belieflib.representations.support import are_nested, count_by_size, have_common_label
 
 
 def is_normal(mass: Mass) -> Any:
@@ -46,15 +46,15 @@ def is_bayesian(mass: Mass) -> Any:
 def is_consistent(mass: Mass) -> Any:
     """Whether some label is in every focal set."""
     check_masses([mass])
-    return have_common_label(mass._focal, mass._frame.size)
+    return have_common_label(storage_of(mass), mass._frame.size)
 
 
 def is_consonant(mass: Mass) -> Any:
     """Whether the focal sets are nested."""
     check_masses([mass])
-    return are_nested(mass._focal)
+    return are_nested(storage_of(mass))
 
 
 def _focal_count(mass: Mass, is_chosen: Callable[[Any, int], Any]) -> Any:
     check_masses([mass])
-    return count_by_size(mass._focal, mass._frame.size, is_chosen)
+    return count_by_size(storage_of(mass), mass._frame.size, is_chosen)

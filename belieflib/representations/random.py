@@ -10,12 +10,12 @@ import numpy as np
 from belieflib.core.checks import count_of
 from belieflib.core.errors import UsageError
 from belieflib.core.frame import FrameLike, as_frame
-from belieflib.core.mass import Mass, built
+from belieflib.core.mass import Mass, make_mass
 from belieflib.kernels import limits
-from belieflib.kernels.bits import mask_from
 from belieflib.kernels.sampling import generator_from
-from belieflib.kernels.sets import Sets
-from belieflib.kernels.storage import flattened, settled
+from belieflib.kernels.sets.bits import mask_from
+from belieflib.kernels.sets.lists import Sets
+from belieflib.kernels.storage import compact, pack_batch
 
 MassKind = Literal["normal", "nondogmatic", "subnormal", "bayesian", "consonant", "simple"]
 
@@ -64,7 +64,7 @@ def random_mass(
         masks = fixed + _distinct(count - len(fixed), whole - (whole in fixed), generator)
     values = generator.standard_exponential((count, *sides))
     values /= values.sum(0)
-    return built(settled(flattened(Sets.of(masks, n), values)), frame)
+    return make_mass(compact(pack_batch(Sets.of(masks, n), values)), frame)
 
 
 def _distinct(count: int, top: int, generator: np.random.Generator) -> list[int]:
@@ -75,7 +75,7 @@ def _distinct(count: int, top: int, generator: np.random.Generator) -> list[int]
     bits = top.bit_length()
     width, stride = -(-bits // 8), 4 * -(-bits // 32)
     while missing := count - len(masks):
-        data = generator.bytes(stride * min(missing, max(1, limits.MATRIX_NUMBERS // stride)))
+        data = generator.bytes(stride * min(missing, max(1, limits.SLAB_NUMBERS // stride)))
         drawn = (
             int.from_bytes(data[i : i + width]) >> -bits % 8 for i in range(0, len(data), stride)
         )

@@ -9,14 +9,13 @@ from belieflib.core.checks import as_columns, at_least, refuse_negative, unless
 from belieflib.core.construct import distinct_sets
 from belieflib.core.errors import DomainError, MassError, UsageError
 from belieflib.core.frame import Frame, FrameLike, Subset, as_frame
-from belieflib.core.mass import Mass, built, check_masses
+from belieflib.core.mass import Mass, check_masses, make_mass, storage_of
 from belieflib.core.views import in_order
-from belieflib.kernels.moves import complemented
-from belieflib.kernels.numbers import nonzero
-from belieflib.kernels.storage import Packed, flattened, packed, rows_in_use
-from belieflib.kernels.support import has_size
-from belieflib.kernels.weights import weights_of, with_weights
+from belieflib.kernels.numbers.kinds import nonzero
+from belieflib.kernels.ops import complement, has_size
+from belieflib.kernels.storage import Packed, pack, pack_batch, rows_in_use
 from belieflib.representations.corrections import negation
+from belieflib.representations.decomposition import weights_of, with_weights
 
 
 def conjunctive_weights(mass: Mass) -> dict[Subset, Any]:
@@ -30,7 +29,7 @@ def conjunctive_weights(mass: Mass) -> dict[Subset, Any]:
     check_masses([mass])
     if (reason := needs_frame(mass)) is not None:
         raise DomainError(f"there are no conjunctive weights: {reason}")
-    sets, values, shape = weights_of(mass._packed(), mass.frame.size)
+    sets, values, shape = weights_of(pack(storage_of(mass), mass.frame.size), mass.frame.size)
     if not (used := rows_in_use(values - 1) & (sets.sizes < sets.n)).any():
         return {}
     kept = Packed(sets.take(used), values[used], shape)
@@ -77,27 +76,27 @@ def _from_weights(weights: Mapping[Any, Any], frame: Frame, disjunctive: bool) -
     n, neutral = frame.size, 0 if disjunctive else frame.full_mask
     pairs = list(weights.items())
     if not pairs:
-        return built({neutral: 1}, frame)
+        return make_mass({neutral: 1}, frame)
     sets = distinct_sets([frame.mask(subset) for subset, _ in pairs], frame)
     values = at_least(as_columns([weight for _, weight in pairs], "weights")[0], 0, "weights")
     if (row := sets.find(neutral)) is not None and nonzero(values[row] - 1).any():
         raise MassError("Ω has no conjunctive weight, and ∅ no disjunctive one; leave it out")
-    given = flattened(sets, values)
+    given = pack_batch(sets, values)
     if disjunctive:
-        focal = complemented(with_weights(packed(complemented(given, n), n), n), n)
+        focal = complement(with_weights(pack(complement(given, n), n), n), n)
     else:
         focal = with_weights(given, n)
-    refuse_negative(packed(focal, n), frame, "these weights are not those of a mass")
-    return built(focal, frame)
+    refuse_negative(pack(focal, n), frame, "these weights are not those of a mass")
+    return make_mass(focal, frame)
 
 
 def needs_frame(mass: Mass) -> str | None:
     """The domain of conjunctive weights."""
     return unless(
-        has_size(mass._focal, mass._frame.size), "m(Ω) is 0{}; discount the mass a little"
+        has_size(storage_of(mass), mass._frame.size), "m(Ω) is 0{}; discount the mass a little"
     )
 
 
 def needs_empty_set(mass: Mass) -> str | None:
     """The domain of disjunctive weights."""
-    return unless(has_size(mass._focal, 0), "m(∅) is 0{}, and must be positive")
+    return unless(has_size(storage_of(mass), 0), "m(∅) is 0{}, and must be positive")

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from belieflib.core.errors import TotalConflictError, UsageError
-from belieflib.core.mass import Mass, checked_axis
+from belieflib.core.mass import Mass, checked_axis, storage_of
 from belieflib.core.registry import Entry, Law, check_options
 from belieflib.core.sources import Sources, listed_sources
 from belieflib.core.text import at_index
@@ -109,7 +109,7 @@ def _pooled(batch: Mass, axis: int) -> list[Mass]:
     """Fewer sources with the same conjunctive product: halving makes a long axis array work."""
     before, left_over = (slice(None),) * axis, []
     while (count := batch.shape[axis]) > limits.LONG_AXIS:
-        if set_count(batch._focal) > limits.FEW_SETS:
+        if set_count(storage_of(batch)) > limits.FEW_SETS:
             break
         half = count // 2
         if count % 2:

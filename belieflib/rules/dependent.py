@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from belieflib.core.checks import refuse_negative
 from belieflib.core.errors import DomainError
-from belieflib.core.mass import Mass, aligned, built
+from belieflib.core.mass import Mass, align_frames, make_mass, storage_of
 from belieflib.core.registry import Law
 from belieflib.kernels import limits
-from belieflib.kernels.blocks import evaluate
-from belieflib.kernels.closures import family_of, masses_from
-from belieflib.kernels.product import rescaled
-from belieflib.kernels.storage import Packed, packed_alike, settled
-from belieflib.kernels.weights import least_weights
+from belieflib.kernels.arrays.moves import divide_by_total
+from belieflib.kernels.run import evaluate
+from belieflib.kernels.storage import Packed, compact, pack_alike
+from belieflib.representations.closures import family_of, masses_from
 from belieflib.representations.corrections import negation
+from belieflib.representations.decomposition import least_weights
 from belieflib.representations.weights import needs_empty_set, needs_frame
 from belieflib.rules.registry import register_rule
 
@@ -28,8 +28,8 @@ def cautious(*sources: Mass) -> Mass:
     >>> cautious(Mass.simple("a", 0.5, ["a", "b"]), Mass.simple("a", 0.75, ["a", "b"]))
     Mass({'a': 0.75, ...: 0.25}, ['a', 'b'])
     """
-    frame, focal = aligned(sources)
-    return built(least_weights(focal, frame.size), frame)
+    frame, focal = align_frames(sources)
+    return make_mass(least_weights(focal, frame.size), frame)
 
 
 @register_rule(laws=_LAWS, reference="Denœux 2008", domain=needs_empty_set)
@@ -52,10 +52,12 @@ def decombine(fused: Mass, source: Mass, *, normalize: bool = True) -> Mass:
     >>> decombine(a & b, b).isclose(a)
     True
     """
-    frame, focal = aligned([fused, source])
+    frame, focal = align_frames([fused, source])
     if (reason := needs_frame(source)) is not None:
         raise DomainError(f"the source cannot be removed: {reason}")
-    pair = packed_alike([fused.normalize()._focal if normalize else focal[0], focal[1]], frame.size)
+    pair = pack_alike(
+        [storage_of(fused.normalize()) if normalize else focal[0], focal[1]], frame.size
+    )
     family = family_of(pair, frame.size)
 
     def formula(whole: Packed, part: Packed) -> Packed:
@@ -68,4 +70,4 @@ def decombine(fused: Mass, source: Mass, *, normalize: bool = True) -> Mass:
 
     result = evaluate(formula, pair, frame.size, len(family.sets))
     refuse_negative(result, frame, "this source is not part of the fused mass", DomainError)
-    return built(settled(rescaled(result)), frame)
+    return make_mass(compact(divide_by_total(result)), frame)

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from belieflib.core.mass import Mass, aligned, built
+from belieflib.core.mass import Mass, align_frames, make_mass
 from belieflib.core.normalizing import OnTotalConflict, normalized_product
 from belieflib.core.registry import Law
-from belieflib.kernels.product import product
-from belieflib.kernels.sums import total_apart
+from belieflib.kernels.ops import conflict_of, product
 from belieflib.rules.registry import register_rule
 
 _INTERSECTING = {Law.COMMUTATIVE, Law.VACUOUS_NEUTRAL, Law.THROUGH_CONJUNCTIVE}
@@ -24,8 +23,8 @@ def dempster(*sources: Mass, on_total_conflict: OnTotalConflict = "raise") -> Ma
     >>> dempster(Mass.simple("a", 0.5, ["a", "b"]), Mass.simple("a", 0.5, ["a", "b"]))
     Mass({'a': 0.75, ...: 0.25}, ['a', 'b'])
     """
-    frame, focal = aligned(sources)
-    return built(normalized_product(focal, frame, on_total_conflict), frame)
+    frame, focal = align_frames(sources)
+    return make_mass(normalized_product(focal, frame, on_total_conflict), frame)
 
 
 @register_rule(laws={*_INTERSECTING, Law.ASSOCIATIVE}, reference="Smets 1990")
@@ -36,8 +35,8 @@ def conjunctive(*sources: Mass) -> Mass:
     >>> conjunctive(a, b)
     Mass({(): 0.375, 'a': 0.125, 'b': 0.375, ...: 0.125}, ['a', 'b'])
     """
-    frame, focal = aligned(sources)
-    return built(product(focal, frame.size), frame)
+    frame, focal = align_frames(sources)
+    return make_mass(product(focal, frame.size), frame)
 
 
 @register_rule(laws={Law.COMMUTATIVE, Law.ASSOCIATIVE}, reference="Dubois and Prade 1986")
@@ -48,8 +47,8 @@ def disjunctive(*sources: Mass) -> Mass:
     >>> disjunctive(a, b)
     Mass({...: 1.0}, ['a', 'b'])
     """
-    frame, focal = aligned(sources)
-    return built(product(focal, frame.size, union=True), frame)
+    frame, focal = align_frames(sources)
+    return make_mass(product(focal, frame.size, union=True), frame)
 
 
 @register_rule(laws={*_INTERSECTING, Law.NORMAL}, reference="Yager 1987")
@@ -69,8 +68,5 @@ def conflict(*sources: Mass) -> Any:
     >>> conflict(a, b)
     0.375
     """
-    if len(sources) == 2:
-        frame, (first, second) = aligned(sources)
-        if (total := total_apart(first, second, frame.size)) is not None:
-            return total
-    return conjunctive(*sources)[()]
+    frame, focal = align_frames(sources)
+    return conflict_of(focal, frame.size)

@@ -8,17 +8,18 @@ import numpy as np
 
 from belieflib.core.checks import at_least, first_index, is_nonnegative
 from belieflib.core.errors import DomainError
-from belieflib.core.mass import Mass, aligned, built
+from belieflib.core.mass import Mass, align_frames, make_mass, storage_of
 from belieflib.core.registry import Law
 from belieflib.core.text import at_index
 from belieflib.kernels import limits
-from belieflib.kernels.blocks import evaluate, factor
-from belieflib.kernels.grouping import merged
-from belieflib.kernels.numbers import cleaned, selected_sums, zeros
-from belieflib.kernels.redistribution import redistributed, united_where_apart
-from belieflib.kernels.sets import Sets
-from belieflib.kernels.storage import Packed, packed_alike, settled
+from belieflib.kernels.arrays.sums import selected_sums
+from belieflib.kernels.numbers.kinds import zero_within_error, zeros
+from belieflib.kernels.run import as_operand, evaluate
+from belieflib.kernels.sets.distinct import merge_lists
+from belieflib.kernels.sets.lists import Sets
+from belieflib.kernels.storage import Packed, compact, pack_alike
 from belieflib.rules.products import conjunctive
+from belieflib.rules.redistribution import redistributed, united_where_apart
 from belieflib.rules.registry import register_rule
 
 
@@ -29,8 +30,8 @@ def dubois_prade(*sources: Mass) -> Mass:
     >>> dubois_prade(Mass({"a": 1.0}, ["a", "b", "c"]), Mass.simple("b", 0.25, ["a", "b", "c"]))
     Mass({'a': 0.75, ('a', 'b'): 0.25}, ['a', 'b', 'c'])
     """
-    frame, focal = aligned(sources)
-    return built(united_where_apart(focal, frame.size), frame)
+    frame, focal = align_frames(sources)
+    return make_mass(united_where_apart(focal, frame.size), frame)
 
 
 @register_rule(laws={Law.COMMUTATIVE}, reference="Smarandache and Dezert 2004")
@@ -43,8 +44,8 @@ def pcr5(*sources: Mass) -> Mass:
     >>> pcr5(a, b).singletons().round(3)
     array([0.275, 0.6  ])
     """
-    frame, focal = aligned(sources)
-    return built(redistributed(focal, frame.size, by_product=True), frame)
+    frame, focal = align_frames(sources)
+    return make_mass(redistributed(focal, frame.size, by_product=True), frame)
 
 
 @register_rule(laws={Law.COMMUTATIVE}, reference="Martin and Osswald 2006")
@@ -57,8 +58,8 @@ def pcr6(*sources: Mass) -> Mass:
     >>> pcr6(a, b, b, b)
     Mass({'a': 0.25, 'b': 0.75}, ['a', 'b'])
     """
-    frame, focal = aligned(sources)
-    return built(redistributed(focal, frame.size, by_product=False), frame)
+    frame, focal = align_frames(sources)
+    return make_mass(redistributed(focal, frame.size, by_product=False), frame)
 
 
 @register_rule(
@@ -76,14 +77,14 @@ def inagaki(*sources: Mass, k: Any) -> Mass:
     """
     joint = conjunctive(*sources)
     n, whole = joint.frame.size, joint.frame.full_mask
-    given, scale = packed_alike([joint._focal, factor(at_least(k, 0, "k"))], n)
+    given, scale = pack_alike([storage_of(joint), as_operand(at_least(k, 0, "k"))], n)
 
     def formula(c: Packed, k: Packed) -> Packed:
         sizes = c.sets.sizes
         is_decided = (sizes > 0) & (sizes < n)
         parts = selected_sums(np.stack([sizes == 0, is_decided, sizes == n]), c.values)
         conflict, decided, ignorance = (parts[i : i + 1] for i in range(3))
-        spare = cleaned(1 - k.values * decided, limits.TIE_TOLERANCE)
+        spare = zero_within_error(1 - k.values * decided, limits.TIE_TOLERANCE)
         out = zeros((len(sets), c.values.shape[1]), c.values)
         out[rows] = c.values * (1 + k.values * conflict)
         out[full : full + 1] = ignorance + conflict * spare
@@ -91,10 +92,10 @@ def inagaki(*sources: Mass, k: Any) -> Mass:
         out[empty : empty + 1] = np.where(is_nonnegative(spare), 0 * spare, spare)
         return Packed(sets, out)
 
-    sets, (rows, ends) = merged(given.sets, Sets.of([0, whole], n))
+    sets, (rows, ends) = merge_lists(given.sets, Sets.of([0, whole], n))
     empty, full = np.arange(len(sets))[ends].tolist()
     result = evaluate(formula, [given, scale], n)
-    if not (valid := is_nonnegative(result.unflattened()[empty : empty + 1]).all(0)).all():
+    if not (valid := is_nonnegative(result.in_batch_shape()[empty : empty + 1]).all(0)).all():
         where = at_index(first_index(~np.asarray(valid)))
         raise DomainError(f"k is too large{where}: it may be at most 1 / (1 − K − c(Ω))")
-    return built(settled(result), joint.frame)
+    return make_mass(compact(result), joint.frame)

@@ -12,11 +12,11 @@ import numpy as np
 from belieflib.core.checks import EXPORTED_SLACK, at_least, common_shape, proportion
 from belieflib.core.errors import DomainError, MassError, UsageError
 from belieflib.core.frame import Frame
-from belieflib.core.mass import Mass, aligned, built
+from belieflib.core.mass import Mass, align_frames, make_mass
 from belieflib.core.normalizing import OnTotalConflict, normalized_product
 from belieflib.core.registry import Law
-from belieflib.kernels.moves import image, mixture
-from belieflib.kernels.numbers import Number, Values, nonzero, safe_to_divide
+from belieflib.kernels.numbers.kinds import Number, Values, nonzero, safe_to_divide
+from belieflib.kernels.ops import image, mixture
 from belieflib.kernels.storage import masks_of
 from belieflib.measures.distances import jousselme_similarities
 from belieflib.rules.products import dempster
@@ -30,10 +30,10 @@ def average(*sources: Mass, weights: Any = None) -> Mass:
     >>> average(Mass({"a": 1.0}, ["a", "b"]), Mass({"b": 1.0}, ["a", "b"]), weights=[3, 1])
     Mass({'a': 0.75, 'b': 0.25}, ['a', 'b'])
     """
-    frame, focal = aligned(sources)
+    frame, focal = align_frames(sources)
     count = len(focal)
     shares = _equal(count) if weights is None else _shares(_each(weights, count, "weights"))
-    return built(mixture(focal, shares, frame.size), frame)
+    return make_mass(mixture(focal, shares, frame.size), frame)
 
 
 @register_rule(laws={Law.COMMUTATIVE, Law.NORMAL}, reference="Murphy 2000")
@@ -80,7 +80,7 @@ def evidential_reasoning(
     >>> evidential_reasoning(a, b, reliabilities=[0.9, 0.5]).singletons().round(3)
     array([0.36 , 0.264])
     """
-    frame, focal = aligned(sources)
+    frame, focal = align_frames(sources)
     n, whole = frame.size, frame.full_mask
     parts, trusts = _weights_and_reliabilities(weights, reliabilities, len(focal))
     residual = 2 * whole + 1  # the frame and one label more
@@ -90,7 +90,7 @@ def evidential_reasoning(
     ]
     fused = normalized_product(widened, Frame(range(n + 1)), on_total_conflict)
     kept = image(fused, [mask * (mask != residual) for mask in masks_of(fused)], n)
-    return built(kept, frame).normalize(on_total_conflict=on_total_conflict)
+    return make_mass(kept, frame).normalize(on_total_conflict=on_total_conflict)
 
 
 def _weights_and_reliabilities(

@@ -6,10 +6,10 @@ from typing import Unpack
 
 import numpy as np
 
-from belieflib.core.mass import aligned
+from belieflib.core.mass import align_frames
 from belieflib.core.sources import Sources, listed_sources
-from belieflib.kernels.sampling import Lottery, counted
-from belieflib.kernels.storage import Packed, packed
+from belieflib.kernels.sampling import Lottery, count_sets
+from belieflib.kernels.storage import Packed, pack
 from belieflib.simulation.estimate import Estimate
 from belieflib.simulation.runner import CHUNK_TRIALS, Options, simulated
 
@@ -28,8 +28,8 @@ def simulate_combination(
     >>> round(estimate.mass["a"], 2), round(estimate.conflict, 2)
     (0.33, 0.25)
     """
-    frame, focal = aligned(listed_sources(sources, axis))
-    lotteries = [Lottery(packed(source, frame.size)) for source in focal]
+    frame, focal = align_frames(listed_sources(sources, axis))
+    lotteries = [Lottery(pack(source, frame.size)) for source in focal]
     return simulated(_Intersection(lotteries), frame, **options)
 
 
@@ -39,8 +39,8 @@ class _Intersection:
         self.chunk = max(64, 2 * CHUNK_TRIALS // -(-self._n // 64))
 
     def counts(self, trials: int, rng: np.random.Generator) -> Packed:
-        draws = (x.sets.words.take(x.rows(rng.random(trials)), axis=1) for x in self._lotteries)
+        draws = (x.sets.bitmasks.take(x.rows(rng.random(trials)), axis=1) for x in self._lotteries)
         common = next(draws)
         for drawn in draws:
             common &= drawn
-        return counted(common, self._n)
+        return count_sets(common, self._n)

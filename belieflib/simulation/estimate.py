@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from belieflib.core.frame import Frame, SetLike, Subset
-from belieflib.core.mass import Mass, built
+from belieflib.core.mass import Mass, make_mass
 from belieflib.core.table import MOST_ROWS, Table, Tabular
 from belieflib.core.views import in_order
-from belieflib.kernels.numbers import Flags
-from belieflib.kernels.storage import Packed, settled
+from belieflib.kernels.numbers.kinds import Flags
+from belieflib.kernels.storage import Packed, compact
 
 Interval = tuple[float, float]
 
@@ -44,7 +44,7 @@ class Estimate(Tabular):
         self.trials, self.survivors = int(counts.values.sum()), self._count(survived)
         self.conflict = (self.trials - self.survivors) / self.trials
         shares = counts.values * survived[:, None] / self.survivors
-        self.mass: Mass = built(settled(counts._replace(values=shares)), frame)
+        self.mass: Mass = make_mass(compact(counts._replace(values=shares)), frame)
 
     @cached_property
     def counts(self) -> dict[Subset, int]:

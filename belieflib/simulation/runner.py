@@ -16,8 +16,9 @@ from belieflib.core.checks import count_of
 from belieflib.core.errors import SimulationError, UsageError
 from belieflib.core.frame import Frame
 from belieflib.core.text import listed
+from belieflib.kernels.arrays.in_place import add_masses
 from belieflib.kernels.sampling import generator_from
-from belieflib.kernels.storage import Packed, added
+from belieflib.kernels.storage import Packed
 from belieflib.simulation.estimate import Estimate, binomial_interval
 
 if TYPE_CHECKING:
@@ -117,7 +118,7 @@ def simulated(
             f"too few trials survived the conflict: {survivors} of {done:,}; raise trials=, "
             "discount the sources, or compute the result exactly"
         )
-    return Estimate(added(parts) if parts[1:] else parts[0], frame, confidence)
+    return Estimate(add_masses(parts) if parts[1:] else parts[0], frame, confidence)
 
 
 def entropy_from(rng: Any) -> list[int]:
@@ -146,7 +147,7 @@ def _run(
 ) -> Packed:
     rng, step = generator(entropy, number), experiment.chunk
     parts = [experiment.counts(min(step, trials - done), rng) for done in range(0, trials, step)]
-    return added(parts) if parts[1:] else parts[0]
+    return add_masses(parts) if parts[1:] else parts[0]
 
 
 def _results(
@@ -176,7 +177,7 @@ def _results(
 def _gathered(parts: list[Packed]) -> list[Packed]:
     """Merge counts of like size, so that many distinct sets are not sorted again at each task."""
     while parts[1:] and len(parts[-2].sets) <= 2 * len(parts[-1].sets):
-        parts = [*parts[:-2], added(parts[-2:])]
+        parts = [*parts[:-2], add_masses(parts[-2:])]
     return parts
 
 

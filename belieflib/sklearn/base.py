@@ -98,7 +98,7 @@ class EvidentialClassifier(ClassifierMixin, ABC):  # type: ignore[misc]
 
     def _blocks(self, count: int, width: int = 0) -> Iterator[slice]:
         """Rows in groups that stay in cache, at `width` numbers a row or else one a class."""
-        size = max(limits.COLUMN_ROWS, 2 * limits.BLOCK_NUMBERS // (width or self.frame_.size))
+        size = max(limits.LARGE_BATCH, 2 * limits.BLOCK_NUMBERS // (width or self.frame_.size))
         yield from gen_batches(count, size)
 
 

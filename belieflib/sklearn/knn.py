@@ -19,8 +19,8 @@ from belieflib.core.frame import Frame
 from belieflib.core.labels import by_label
 from belieflib.core.mass import Mass
 from belieflib.core.named_arrays import named_array
-from belieflib.kernels.logs import exp2
-from belieflib.kernels.numbers import zeros
+from belieflib.kernels.numbers.kinds import zeros
+from belieflib.kernels.numbers.logs import exp2
 from belieflib.kernels.wide import Wide
 from belieflib.sklearn.base import Array, EvidentialClassifier, MassOf, checked_labels
 from belieflib.sklearn.knn_fit import START_ALPHA, PenalisedLogLoss, decays

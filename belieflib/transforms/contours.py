@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from belieflib.core.checks import unless
-from belieflib.core.mass import Mass
+from belieflib.core.mass import Mass, storage_of
 from belieflib.core.probabilities import Probabilities
 from belieflib.core.registry import Law
-from belieflib.kernels.numbers import Values
-from belieflib.kernels.support import has_size
+from belieflib.kernels.numbers.kinds import Values
+from belieflib.kernels.ops import has_size
 from belieflib.transforms.registry import register_transform
 from belieflib.transforms.shares import FAIR, SUDANO, by_formula, prapl_formula
 
@@ -20,7 +20,7 @@ def prnpl(mass: Mass) -> Probabilities:
     >>> round(prnpl(m)["a"], 3)
     0.562
     """
-    return by_formula(lambda m: _in_proportion(m.plausibilities()), mass)
+    return by_formula(lambda m: _in_proportion(m.contour()), mass)
 
 
 def _in_proportion(row: Values) -> Values:
@@ -49,12 +49,12 @@ def cuzzp(mass: Mass) -> Probabilities:
     0.6
     """
     return by_formula(
-        lambda m: m.own() + m.spread(m.undecided(), m.plausibilities(undecided=True)), mass
+        lambda m: m.singletons() + m.spread(m.undecided(), m.contour(undecided=True)), mass
     )
 
 
 def _needs_singleton(mass: Mass) -> str | None:
-    return unless(has_size(mass._focal, 1), "no label has mass of its own{}")
+    return unless(has_size(storage_of(mass), 1), "no label has mass of its own{}")
 
 
 @register_transform(
@@ -67,4 +67,4 @@ def relative_belief(mass: Mass) -> Probabilities:
     >>> round(relative_belief(m)["a"], 3)
     0.75
     """
-    return by_formula(lambda m: _in_proportion(m.own()), mass)
+    return by_formula(lambda m: _in_proportion(m.singletons()), mass)

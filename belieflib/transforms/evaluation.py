@@ -11,12 +11,13 @@ import numpy as np
 
 from belieflib.core.checks import proportion
 from belieflib.core.errors import DomainError, UsageError
-from belieflib.core.mass import Mass, check_masses
+from belieflib.core.mass import Mass, check_masses, storage_of
 from belieflib.core.probabilities import Probabilities
 from belieflib.core.registry import why_not
 from belieflib.core.table import Table, Tabular
 from belieflib.core.votes import label_flags
-from belieflib.kernels.numbers import Index, Kind, sums_of_others
+from belieflib.kernels.arrays.sums import sums_of_others
+from belieflib.kernels.numbers.kinds import Index, Kind
 from belieflib.kernels.storage import kind_in
 from belieflib.transforms.named import ByName, Transforms, named
 from belieflib.transforms.pic import pic
@@ -137,7 +138,7 @@ def evaluate_transforms(
     (0.9167, 0.8, 0.5)
     """
     check_masses([masses])
-    if kind_in(masses._focal) is Kind.SYMBOLIC:
+    if kind_in(storage_of(masses)) is Kind.SYMBOLIC:
         raise DomainError("symbolic masses cannot be ranked; give numbers")
     proportion(false_alarm_rate, "false_alarm_rate")
     frame = masses.frame

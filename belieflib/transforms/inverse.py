@@ -7,7 +7,7 @@ from typing import Any
 from belieflib.core.consonant import nested
 from belieflib.core.errors import UsageError
 from belieflib.core.frame import FrameLike
-from belieflib.core.mass import Mass, built
+from belieflib.core.mass import Mass, make_mass
 from belieflib.core.probabilities import Probabilities
 
 
@@ -23,4 +23,4 @@ def inverse_pignistic(probabilities: Any, frame: FrameLike | None = None) -> Mas
         probabilities = Probabilities(probabilities, frame)
     elif not isinstance(probabilities, Probabilities):
         raise UsageError("give Probabilities, or an array with its frame")
-    return built(nested(probabilities._rows(), by_size=True), probabilities.frame)
+    return make_mass(nested(probabilities._rows(), by_size=True), probabilities.frame)

@@ -7,8 +7,8 @@ from typing import Any
 from belieflib.core.checks import as_numbers
 from belieflib.core.errors import MassError
 from belieflib.core.probabilities import Probabilities
-from belieflib.kernels.logs import entropy
-from belieflib.kernels.readings import per_distribution
+from belieflib.kernels.arrays.totals import per_distribution
+from belieflib.kernels.numbers.logs import entropy
 from belieflib.transforms.registry import register_transform
 
 

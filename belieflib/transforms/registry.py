@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, Literal, Protocol, TypeAlias, TypeVar, cast, overload
 
 from belieflib.core.errors import RegistryError, UsageError
-from belieflib.core.mass import Mass, check_masses
+from belieflib.core.mass import Mass, check_masses, storage_of
 from belieflib.core.probabilities import Probabilities
 from belieflib.core.registry import Domain, Entry, Law, Registry, check_domain, declared, is_entry
 from belieflib.kernels.storage import has_conflict
@@ -121,7 +121,7 @@ def _as_entry(
             check_masses([mass])
         if domain is not None:
             check_domain(entry, mass)
-        if has_conflict(mass._focal):
+        if has_conflict(storage_of(mass)):
             mass = mass.normalize()
         result = function(mass, *arguments, **options) if arguments or options else function(mass)
         if type(result) is Probabilities and result._frame is mass._frame:

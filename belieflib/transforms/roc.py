@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from belieflib.core.checks import proportion
 from belieflib.kernels import limits
-from belieflib.kernels.numbers import Flags, Index, Values, is_object
+from belieflib.kernels.numbers.kinds import Flags, Index, Values, is_object
 
 Floats = NDArray[np.float64]
 

@@ -9,14 +9,16 @@ from typing import Any
 
 from belieflib.core.checks import at_least, is_integer
 from belieflib.core.labels import by_label, for_members
-from belieflib.core.mass import Mass, check_masses
+from belieflib.core.mass import Mass, check_masses, storage_of
 from belieflib.core.probabilities import Probabilities, labelled
 from belieflib.core.registry import Law
-from belieflib.kernels import sums
-from belieflib.kernels.numbers import Kind, Values, converted
-from belieflib.kernels.readings import ByArrays, Reading, per_label, per_label_with
-from belieflib.kernels.sets import singletons
-from belieflib.kernels.storage import flattened, kind_in
+from belieflib.kernels import ops
+from belieflib.kernels.arrays.view import ArrayView
+from belieflib.kernels.numbers.kinds import Kind, Values, convert
+from belieflib.kernels.ops import View, per_label
+from belieflib.kernels.run import as_operand
+from belieflib.kernels.sets.lists import singletons
+from belieflib.kernels.storage import kind_in, pack_batch
 from belieflib.transforms.registry import register_transform
 
 FAIR = {Law.KEEPS_BAYESIAN, Law.VACUOUS_UNIFORM, Law.FOLLOWS_RELABELLING}
@@ -38,17 +40,19 @@ def share(mass: Mass, weights: Any = None) -> Probabilities:
     if weights is None:
         return betp(mass)
     rows = by_label(weights, mass.frame, "weights").values
-    if is_integer(rows) and kind_in(mass._focal) in (Kind.FRACTION, Kind.SYMBOLIC):
-        rows = converted(rows.astype(int), Kind.FRACTION)
+    if is_integer(rows) and kind_in(storage_of(mass)) in (Kind.FRACTION, Kind.SYMBOLIC):
+        rows = convert(rows.astype(int), Kind.FRACTION)
     rows = at_least(rows, 0, "weights")
-    frame, given = mass.frame, flattened(singletons(mass.frame.size), rows)
-    return labelled(per_label(ByArrays.shares, mass.normalize()._focal, frame.size, given), frame)
+    frame, given = mass.frame, pack_batch(singletons(mass.frame.size), rows)
+    return labelled(
+        per_label(ArrayView.shares, storage_of(mass.normalize()), frame.size, given), frame
+    )
 
 
-def by_formula(formula: Callable[[Reading], Values], mass: Mass) -> Probabilities:
+def by_formula(formula: Callable[[View], Values], mass: Mass) -> Probabilities:
     """The probabilities that a formula gives for a mass with nothing on ∅."""
     frame = mass._frame
-    return labelled(per_label(formula, mass._focal, frame.size), frame)
+    return labelled(per_label(formula, storage_of(mass), frame.size), frame)
 
 
 @register_transform("BetP", laws={*_SHARING, Law.LINEAR}, reference="Smets and Kennes 1994")
@@ -59,7 +63,7 @@ def betp(mass: Mass) -> Probabilities:
     Probabilities({'a': 0.75, 'b': 0.25}, ['a', 'b'])
     """
     frame = mass._frame
-    return labelled(sums.share_equally(mass._focal, frame.size), frame)
+    return labelled(ops.pignistic(storage_of(mass), frame.size), frame)
 
 
 @register_transform("PrPl", laws=_SHARING, reference=SUDANO)
@@ -70,12 +74,12 @@ def prpl(mass: Mass) -> Probabilities:
     >>> round(prpl(m)["a"], 3)
     0.637
     """
-    return by_formula(lambda m: m.shares(m.plausibilities()), mass)
+    return by_formula(lambda m: m.shares(m.contour()), mass)
 
 
-def prapl_formula(m: Reading) -> Values:
+def prapl_formula(m: View) -> Values:
     """PraPl, a row a label, before any rounding to floats."""
-    return m.own() + m.spread(m.undecided(), m.plausibilities())
+    return m.singletons() + m.spread(m.undecided(), m.contour())
 
 
 @register_transform("PrHyb", laws=_SHARING, reference=SUDANO)
@@ -99,7 +103,7 @@ def prbel(mass: Mass) -> Probabilities:
     >>> round(prbel(m)["a"], 3)
     0.75
     """
-    return by_formula(lambda m: m.shares(m.own()), mass)
+    return by_formula(lambda m: m.shares(m.singletons()), mass)
 
 
 @register_transform("DSmP", laws=_SHARING, reference="Dezert and Smarandache 2008")
@@ -117,5 +121,7 @@ def dsmp(mass: Mass, epsilon: Any = _EPSILON) -> Probabilities:
     if epsilon is not _EPSILON:
         epsilon = at_least(for_members(epsilon, mass._frame, "epsilon"), 0, "epsilon")
     frame = mass._frame
-    rows = per_label_with(lambda m, e: m.shares(m.own() + e), mass._focal, frame.size, epsilon)
+    rows = per_label(
+        lambda m, e: m.shares(m.singletons() + e), storage_of(mass), frame.size, as_operand(epsilon)
+    )
     return labelled(rows, frame)

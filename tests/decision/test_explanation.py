@@ -128,7 +128,7 @@ def simple_sources(count):
 
 
 def test_the_worst_clashes_are_found_a_band_at_a_time(monkeypatch):
-    monkeypatch.setattr(limits, "MATRIX_NUMBERS", 30)
+    monkeypatch.setattr(limits, "SLAB_NUMBERS", 30)
     found = explain(simple_sources(10))
     rows = found.table().rows
     assert "conflicts" not in vars(found)

@@ -16,7 +16,7 @@ from tests.kernels.cases import (
 )
 
 
-@pytest.mark.parametrize("width", [3, limits.COLUMN_ROWS, limits.BLOCK_NUMBERS // 2])
+@pytest.mark.parametrize("width", [3, limits.LARGE_BATCH, limits.BLOCK_NUMBERS // 2])
 @pytest.mark.parametrize("acts", around(16))
 @pytest.mark.parametrize("criterion", ["pignistic", "maximin", "maximax"])
 def test_decisions_in_blocks(rng, width, acts, criterion):

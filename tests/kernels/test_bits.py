@@ -2,7 +2,7 @@
 
 import pytest
 
-from belieflib.kernels import bits
+from belieflib.kernels.sets import bits
 
 
 @pytest.mark.parametrize("mask", [0, 1, 255, 256, 0x5A5A, 65535, 65536, 2**64 - 1, 2**64 + 5])

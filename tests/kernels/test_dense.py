@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from belieflib import Mass, TotalConflictError, conjunctive, dempster, disjunctive
-from belieflib.kernels import dense, limits, pairwise
+from belieflib.kernels import limits
+from belieflib.kernels.dense import product as dense
 from tests import oracle
 from tests.helpers import PROMISED
 from tests.kernels.cases import Case, assert_rules, each_number, random_sets
@@ -15,9 +16,9 @@ from tests.kernels.cases import Case, assert_rules, each_number, random_sets
 @each_number
 @pytest.mark.parametrize("extra", [0, 1])
 def test_a_batch_by_pairs_and_by_tables(rng, spy, extra, number):
-    counts = limits.DENSE_PAIRS_PER_SET + extra, 16
-    cases = [Case(rng, 4, random_sets(rng, 4, k), number, 3) for k in counts]
-    calls = spy(pairwise, "intersect_tables")
+    counts = limits.DENSE_PAIRS_PER_SET + extra, 32
+    cases = [Case(rng, 5, random_sets(rng, 5, k), number, 3) for k in counts]
+    calls = spy(dense, "multiply_tables")
     assert_rules(cases, rel=PROMISED)
     assert bool(calls) == bool(extra)
 
@@ -26,16 +27,16 @@ def test_a_batch_by_pairs_and_by_tables(rng, spy, extra, number):
     ("extra", "number"), [(0, "float"), (1, "float"), (1, "tiny"), (1, "fraction")]
 )
 def test_a_single_mass_by_pairs_and_by_tables(rng, spy, extra, number):
-    counts = 128, limits.DENSE_PAIRS // 128 + extra
+    counts = 128, 2 * limits.DENSE_PAIRS_PER_SET + extra
     cases = [Case(rng, 8, random_sets(rng, 8, count), number) for count in counts]
-    calls = spy(pairwise, "intersect_tables")
+    calls = spy(dense, "multiply_tables")
     assert_rules(cases, [dempster], PROMISED)
     assert bool(calls) == bool(extra)
 
 
 @pytest.fixture
 def always_tables(monkeypatch):
-    for name in ("FEW_PAIRS", "DENSE_PAIRS", "DENSE_PAIRS_PER_SET"):
+    for name in ("FEW_PAIRS", "DENSE_PAIRS_PER_SET"):
         monkeypatch.setattr(limits, name, 0)
 
 
@@ -96,7 +97,7 @@ def test_tables_in_nearly_total_conflict(rng, spy, agreement):
         with pytest.raises(TotalConflictError):
             dempster(*masses)
         return
-    calls = spy(pairwise, "intersect_tables")
+    calls = spy(dense, "multiply_tables")
     actual = dempster(*masses).to_dense()[1]
     expected = by_pairs(tables[1, 1], tables[0, 1], np.bitwise_and)
     expected[0] = 0

@@ -15,7 +15,8 @@ import belieflib as bl
 from belieflib import Mass, SizeLimitError, conjunctive, dempster, disjunctive
 from belieflib.io.sheet import MAX_CELLS
 from belieflib.io.workbook import MAX_UNPACKED_BYTES
-from belieflib.kernels import limits, pairwise
+from belieflib.kernels import limits
+from belieflib.kernels.dense import product as dense
 from tests.helpers import PROMISED, traced
 from tests.kernels.cases import Case, assert_rules, each_number, random_sets
 
@@ -36,7 +37,7 @@ def test_too_many_pairs_go_through_tables_where_the_frame_allows(rng, monkeypatc
     fits, too_wide = pair(rng, 8, 21, number), pair(rng, 9, 21, number)
     monkeypatch.setattr(limits, "MAX_PAIRS", 21 * 21 - 1)
     monkeypatch.setattr(limits, "DENSE_LABELS", 8)
-    calls = spy(pairwise, "intersect_tables")
+    calls = spy(dense, "multiply_tables")
     assert_rules(fits, rel=PROMISED)
     assert calls
     with pytest.raises(SizeLimitError, match="approximation"):
@@ -106,14 +107,12 @@ def test_a_frame_stops_reading_labels_at_the_limit(monkeypatch):
 def test_operands_are_broadcast_a_block_at_a_time(rng, monkeypatch, number, block):
     left, right = (case.mass for case in pair(rng, 4, 5, number, 7))
     monkeypatch.setattr(limits, "BLOCK_NUMBERS", block)
-    monkeypatch.setattr(limits, "STRETCHED_NUMBERS", 0)
     result = conjunctive(left.at[:3, None, None], right.at[:2, None], left)
     for i, j, k in np.ndindex(3, 2, 7):
         assert result.at[i, j, k].isclose(conjunctive(left.at[i], right.at[j], left.at[k]))
 
 
 def test_a_crossed_product_holds_little_but_its_result(monkeypatch):
-    monkeypatch.setattr(limits, "STRETCHED_NUMBERS", 2**16)
     result, peak = traced(lambda: dempster(*crossed(800)))
     assert result.shape == (800, 800)
     assert peak < 2 * (7 * 800**2 * 8)
@@ -121,7 +120,7 @@ def test_a_crossed_product_holds_little_but_its_result(monkeypatch):
 
 @pytest.mark.parametrize("distance", [bl.jousselme, bl.tessem])
 def test_a_distance_matrix_is_held_once(monkeypatch, distance):
-    monkeypatch.setattr(limits, "MATRIX_NUMBERS", 2**11)
+    monkeypatch.setattr(limits, "SLAB_NUMBERS", 2**11)
     batch = crossed(500)[1]
     expected = distance(batch.at[:, None], batch)
     matrix, peak = traced(lambda: bl.distance_matrix(batch, distance))

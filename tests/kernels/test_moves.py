@@ -26,7 +26,7 @@ from tests.kernels.cases import (
     [
         (2, 4, None),
         (3, 5, 3),
-        (3, 5, limits.COLUMN_ROWS),
+        (3, 5, limits.LARGE_BATCH),
         (6, limits.FEW_SETS, None),
         (6, limits.FEW_SETS + 1, None),
         (6, 64, 2),
@@ -61,9 +61,7 @@ def test_moves(rng, n, count, width, number):
 
 @each_number
 @pytest.mark.parametrize("has_frame", [False, True])
-@pytest.mark.parametrize(
-    ("count", "width"), [(6, 3), *((k, None) for k in around(limits.LOOSE_SETS))]
-)
+@pytest.mark.parametrize(("count", "width"), [(6, 3), *((k, None) for k in around(100))])
 def test_discount_condition_and_reinforce(rng, number, has_frame, count, width):
     labels, given = frozenset(range(9)), frozenset(range(5))
     sets = random_sets(rng, 9, count, 0.3, including=[labels] * has_frame)

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from belieflib import Mass, TotalConflictError, conflict, conjunctive, dempster, disjunctive, pcr6
-from belieflib.kernels import limits, pairwise
+from belieflib.kernels import limits, ops
 from tests import oracle
 from tests.helpers import ABC, assert_mass, assert_value, build
 from tests.kernels.cases import (
@@ -52,12 +52,12 @@ def test_few_and_many_pairs(rng, count, number):
 
 
 @each_number
-@pytest.mark.parametrize("width", [1, *around(limits.COLUMN_ROWS - 1)])
+@pytest.mark.parametrize("width", [1, *around(limits.LARGE_BATCH - 1)])
 def test_narrow_and_wide_batches(rng, width, number):
     assert_rules(sources(rng, 4, [4, 3, 2], number, width))
 
 
-@pytest.mark.parametrize("width", [3, limits.COLUMN_ROWS])
+@pytest.mark.parametrize("width", [3, limits.LARGE_BATCH])
 @pytest.mark.parametrize("second", DECADES)
 @pytest.mark.parametrize("first", DECADES)
 def test_a_single_mass_meets_a_batch_of_any_number_type(rng, first, second, width):
@@ -112,7 +112,7 @@ def test_singletons_as_pairs_and_as_vectors(rng, spy, extra, number, width):
         Case(rng, n, random_sets(rng, n, n + 3, including=each), number, size)
         for each, size in zip(sets, [width, 2], strict=True)
     ]
-    calls = spy(pairwise, "_by_singletons")
+    calls = spy(ops, "multiply_singletons")
     assert_rules(cases, [conjunctive, dempster])
     assert bool(calls) == bool(extra)
 
@@ -126,7 +126,7 @@ def test_many_singletons_with_gaps(rng, spy, n, others, number):
         return Case(rng, n, random_sets(rng, n, 34 + others, 0.1, including=singles), number)
 
     cases = [case(), case()]
-    calls = spy(pairwise, "_by_singletons")
+    calls = spy(ops, "multiply_singletons")
     assert_rules(cases, [conjunctive, dempster])
     assert calls
 
@@ -159,7 +159,7 @@ def test_a_long_chain_of_batches_across_its_rescalings(rng, count, number):
     assert_rules(sources(rng, 2, [3] * count, number, 2, including=[range(2)]))
 
 
-@pytest.mark.parametrize("width", [3, limits.COLUMN_ROWS])
+@pytest.mark.parametrize("width", [3, limits.LARGE_BATCH])
 @pytest.mark.parametrize("clash", [0, 7, 8, 15])
 def test_total_conflict_in_one_member_outlasts_the_chain(clash, width):
     frame = ["a", "b"]
@@ -185,7 +185,7 @@ def test_a_loop_keeps_every_digit_past_the_float_range(n):
 
 
 @pytest.mark.parametrize("small", [1e-149, 1e-151, 1e-160, 1e-299, 1e-301, 1e-310, 5e-324])
-@pytest.mark.parametrize("shape", [(), (2,), (limits.COLUMN_ROWS,)])
+@pytest.mark.parametrize("shape", [(), (2,), (limits.LARGE_BATCH,)])
 def test_products_at_the_end_of_the_float_range(small, shape):
     plain = [{frozenset(x): Fraction(1), frozenset("bd"): Fraction(small)} for x in "ac"]
     masses = [
@@ -198,9 +198,7 @@ def test_products_at_the_end_of_the_float_range(small, shape):
 
 
 @pytest.mark.parametrize("number", ["float", "tiny"])
-@pytest.mark.parametrize(
-    "counts", [(40, 10), (40, 11), (3, limits.LOOSE_SETS), (3, limits.LOOSE_SETS + 1)]
-)
+@pytest.mark.parametrize("counts", [(40, 10), (40, 11), (3, 100), (3, 100 + 1)])
 def test_packed_sets_times_a_few(rng, number, counts):
     cases = pair(rng, 9, counts, number)
     assert_rules(cases)

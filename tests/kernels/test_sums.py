@@ -26,8 +26,8 @@ SIZES = [
     (1, 2, 0.5, None),
     (1, 2, 0.5, 3),
     (3, 8, 0.5, 3),
-    (3, 5, 0.5, limits.COLUMN_ROWS - 1),
-    (3, 5, 0.5, limits.COLUMN_ROWS),
+    (3, 5, 0.5, limits.LARGE_BATCH - 1),
+    (3, 5, 0.5, limits.LARGE_BATCH),
     (6, limits.FEW_SETS, 0.5, None),
     (6, limits.FEW_SETS + 1, 0.5, None),
     (6, 64, 0.5, None),
@@ -72,7 +72,7 @@ def test_queries(rng, n, count, density, width, number):
 
 
 @pytest.mark.parametrize("n", [9, 16, 70])
-@pytest.mark.parametrize("count", around(limits.BYTEWISE_SETS - 1))
+@pytest.mark.parametrize("count", around(400 - 1))
 def test_many_sets_by_bytes_and_by_a_matrix(rng, n, count):
     case = make(rng, n, count, 0.5 if n < 70 else 0.08, None, "float")
     for name in ("betp", "prnpl", "prbel"):
@@ -108,7 +108,7 @@ def test_shares_in_one_block_and_in_two(rng, density, width, number):
 @each_number
 @pytest.mark.parametrize("count", [4, 5, 9])
 def test_shares_in_one_slab_and_in_several(rng, monkeypatch, count, number):
-    monkeypatch.setattr(limits, "MATRIX_NUMBERS", 4 * 6)
+    monkeypatch.setattr(limits, "SLAB_NUMBERS", 4 * 6)
     check_transform(make(rng, 6, count, 0.5, 2, number), "prpl")
 
 
@@ -158,7 +158,7 @@ def test_conflict_of_two(rng, number, n, count, width):
 
 @pytest.mark.parametrize("count", around(8))
 def test_conflict_by_a_matrix_and_by_the_product(rng, monkeypatch, count):
-    monkeypatch.setattr(limits, "MATRIX_NUMBERS", 64)
+    monkeypatch.setattr(limits, "SLAB_NUMBERS", 64)
     cases = [Case(rng, 6, random_sets(rng, 6, count, 0.3)) for _ in range(2)]
     actual = bl.conflict(*(bl.Mass.stack([case.mass]) for case in cases))
     assert_numbers(actual, expectations(cases, oracle.conflict), CLOSE, (1,))

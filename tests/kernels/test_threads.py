@@ -4,18 +4,19 @@ import numpy as np
 import pytest
 
 from belieflib import Bel, Mass, MassError, betp
-from belieflib.kernels import limits, threads
+from belieflib.kernels import limits, run
+from belieflib.kernels.arrays.sums import matrix_product
 from tests.kernels.cases import Case, assert_rules, random_sets
 
 
 @pytest.fixture(params=[1, 3])
 def cores(request, monkeypatch):
-    monkeypatch.setattr(threads, "thread_count", lambda: request.param)
+    monkeypatch.setattr(run, "thread_count", lambda: request.param)
     monkeypatch.setattr(limits, "BLOCK_NUMBERS", 2**10)
 
 
 @pytest.mark.parametrize("number", ["float", "tiny"])
-@pytest.mark.parametrize("blocks", [limits.THREADED_BLOCKS - 1, limits.THREADED_BLOCKS, 20])
+@pytest.mark.parametrize("blocks", [limits.MOST_THREADS - 1, limits.MOST_THREADS, 20])
 def test_rules_agree_with_the_oracle(rng, cores, blocks, number):
     assert_rules([Case(rng, 3, random_sets(rng, 3, 4), number, 256 * blocks) for _ in range(2)])
 
@@ -44,7 +45,7 @@ def test_numpy_s_settings_are_left_as_they_were(cores):
 
 def test_a_process_pool_can_ask_for_one_thread(monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    assert threads.thread_count() == 1
+    assert run.thread_count() == 1
 
 
 @pytest.mark.parametrize(
@@ -52,14 +53,14 @@ def test_a_process_pool_can_ask_for_one_thread(monkeypatch):
 )
 def test_matrix_products_in_pieces(rng, shape):
     left, right = rng.integers(9, size=shape[:2]), rng.integers(9, size=shape[1:])
-    assert np.array_equal(threads.matrix_product(left / 1, right / 1), left @ right)
+    assert np.array_equal(matrix_product(left / 1, right / 1), left @ right)
 
 
 def test_a_long_product_with_one_column_keeps_every_row(rng):
     left, right = rng.integers(9, size=(3, 9000)), rng.integers(9, size=(9000, 1))
-    assert np.array_equal(threads.matrix_product(left / 1, right / 1), left @ right)
+    assert np.array_equal(matrix_product(left / 1, right / 1), left @ right)
 
 
 def test_the_number_of_threads_need_not_be_set(monkeypatch):
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
-    assert 1 <= threads.thread_count() <= limits.MOST_THREADS
+    assert 1 <= run.thread_count() <= limits.MOST_THREADS

@@ -40,7 +40,7 @@ def test_a_matrix_holds_each_pair(distance, data):
 
 @pytest.mark.parametrize("slab", [2**20, 64])
 def test_a_matrix_keeps_the_digits_of_masses_that_nearly_agree(slab, monkeypatch):
-    monkeypatch.setattr(limits, "MATRIX_NUMBERS", slab)
+    monkeypatch.setattr(limits, "SLAB_NUMBERS", slab)
     masses = [Mass.simple("ab"[i % 2], 0.5 + (i // 4) * 1e-11, ABC) for i in range(19)]
     expected = [[jousselme(plain(a), plain(b), ABC) for b in masses] for a in masses]
     np.testing.assert_allclose(bl.distance_matrix(masses), expected, rtol=1e-9)

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 import belieflib as bl
 from belieflib import Mass, testing
-from belieflib.kernels import flattest, limits
+from belieflib.kernels import limits
+from belieflib.measures import maximum_entropy
 from tests.helpers import ABC, build, every_number, members, plain, random_mass
 from tests.measures.definitions import DISTANCES, MEASURES, aggregate, near, numbers
 from tests.oracle import log2, normalize
@@ -60,7 +61,7 @@ def test_aggregate_uncertainty_by_table_and_by_flows(seed, monkeypatch):
     values = random_mass(rng, range(8), 2 + seed % 9, density=0.3, decades=seed % 2)
     mass, expected = build(values, range(8)), near(aggregate(values))
     assert bl.aggregate_uncertainty(mass) == expected
-    monkeypatch.setattr(flattest, "_by_table", None)
+    monkeypatch.setattr(maximum_entropy, "_by_table", None)
     monkeypatch.setattr(limits, "DENSE_LABELS", 0)
     assert bl.aggregate_uncertainty(mass) == expected
 

@@ -9,7 +9,8 @@ import pytest
 
 from belieflib import Mass, Network, SizeLimitError, UsageError, dempster, simulate_combination
 from belieflib.kernels import sampling
-from belieflib.kernels.sets import Sets, masks_from, words_from
+from belieflib.kernels.sets.bitmasks import bitmasks_from, masks_from
+from belieflib.kernels.sets.lists import Sets
 from belieflib.kernels.storage import Packed
 from tests.helpers import build, every_number, random_mass
 
@@ -69,8 +70,8 @@ def test_counting(n, trials):
     flags = (rng.random((n, 50)) < 0.5).take(rng.integers(50, size=trials), axis=1)
     masks = [sum(1 << i for i in range(n) if column[i]) for column in flags.T]
     for sets, counts, _ in (
-        sampling.counted(words_from(masks, n), n),
-        sampling.counted_trials(sampling.as_trials(flags), trials),
+        sampling.count_sets(bitmasks_from(masks, n), n),
+        sampling.count_trials(sampling.as_trials(flags), trials),
     ):
         assert +Counter(dict(zip(sets.masks, counts[:, 0], strict=True))) == Counter(masks)
 

@@ -1,0 +1,117 @@
+"""Adding up the masses of a block, over some focal sets or for each label."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from belieflib.kernels.arrays.in_place import cap_at_one
+from belieflib.kernels.arrays.sums import column_products, selected_sums, sum_by_label
+from belieflib.kernels.numbers.kinds import (
+    Flags,
+    Kind,
+    Number,
+    Values,
+    is_float,
+    is_object,
+    kind_of,
+    zeros,
+)
+from belieflib.kernels.numbers.logs import log2
+from belieflib.kernels.numbers.symbols import as_expression
+from belieflib.kernels.run import evaluate
+from belieflib.kernels.sets.lists import singletons
+from belieflib.kernels.storage import Focal, Packed, pack_batch
+from belieflib.kernels.wide import to_floats
+
+
+def mass_on(focal: Packed, mask: int) -> Number | Values:
+    """The mass of one set."""
+    row = focal.sets.find(mask)
+    values = zeros(focal.values.shape[1:], focal.values) if row is None else focal.values[row]
+    return per_element(values, focal.shape)
+
+
+def total(focal: Packed, chosen: Flags) -> Number | Values:
+    """The total of the chosen sets."""
+    return per_element(cap_at_one(selected_sums(chosen[None], focal.values)[0]), focal.shape)
+
+
+def total_disjoint(a: Packed, b: Packed) -> Number | Values:
+    """Sum a(A)·b(B) over the pairs of sets that do not meet, in floats."""
+    disjoint = a.sets.disjoint_from(b.sets).astype(float)
+
+    @np.errstate(under="ignore")  # the total is a float, and no term is larger
+    def kernel(a: Packed, b: Packed) -> Packed:
+        total = column_products(a.values, selected_sums(disjoint, b.values))
+        return Packed(singletons(1), cap_at_one(total)[None])
+
+    _, totals, shape = evaluate(kernel, [a, b], a.sets.n)
+    return per_element(totals, shape)
+
+
+def singleton_masses(focal: Packed) -> Values:
+    """The mass of each label alone, with a row for each label."""
+    sets, values, _ = focal
+    rows, labels = sets.singletons if values.shape[1] == 1 else sets.singleton_runs
+    if type(labels) is slice and labels == slice(0, sets.n):
+        return values[rows].copy()
+    out = zeros((sets.n, values.shape[1]), values)
+    out[labels] = values[rows]
+    return out
+
+
+def share_equally(m: Packed) -> Values:
+    """Each label's total when every set's mass is split equally among its labels."""
+    sizes = np.maximum(m.sets.sizes, 1)[:, None]
+    return sum_by_label(m.sets, m.values / sizes.astype(object if is_object(m.values) else float))
+
+
+def per_element(values: Values, shape: tuple[int, ...]) -> Number | Values:
+    """Return a flat row as users get it: a Python number, or a read-only array in the batch's shape."""
+    values = to_floats(values)
+    if not shape:
+        return values.item()
+    values = values.reshape(shape)
+    values.flags.writeable = False
+    return values
+
+
+def per_block(
+    formula: Callable[[Packed], Values],
+    focal: Focal,
+    n: int,
+    height: int,
+    *,
+    one_pass: bool = False,
+) -> Any:
+    """Apply a formula that gives a number for each batch element, never negative."""
+
+    def kernel(m: Packed) -> Packed:
+        total = formula(m)[None]
+        if is_float(total):
+            np.maximum(total, 0, out=total)
+        return Packed(singletons(1), total)
+
+    _, values, shape = evaluate(kernel, [focal], n, height, one_pass=one_pass)
+    return per_element(values, shape)
+
+
+def per_distribution(formula: Callable[[Any, Any], Values], rows: list[Number] | Values) -> Any:
+    """Apply a formula that gives a proportion to probabilities, whose first axis is the labels'.
+
+    It also gets log n, or 1 for a single label, in a number type that suits them.
+    """
+    n = max(len(rows), 2)
+    if isinstance(rows, list):
+        if type(rows[0]) is float:
+            share = formula(rows, math.log2(n))
+            return share if 0.0 < share <= 1.0 else float(share > 0)
+        rows = np.array(rows)
+    given = pack_batch(singletons(len(rows)), rows)
+    if kind_of(rows) is Kind.SYMBOLIC:
+        return per_element(formula(given.values, log2(as_expression(n))), given.shape)
+    return per_block(lambda p: np.minimum(formula(p.values, math.log2(n)), 1), given, n, n)

@@ -1,0 +1,83 @@
+"""What a transform or a measure may ask of a block of masses."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from belieflib.kernels.arrays.sums import matrix_product, selected_sums, sum_by_label, sum_by_set
+from belieflib.kernels.arrays.totals import share_equally, singleton_masses
+from belieflib.kernels.numbers.kinds import (
+    Kind,
+    convert,
+    divide_where_nonzero,
+    is_float,
+    kind_of,
+    nonzero,
+    zeros,
+)
+from belieflib.kernels.numbers.logs import entropy, log2, logs_by_size, weighted_total
+from belieflib.kernels.storage import Packed
+
+
+class ArrayView:
+    """The methods of `SmallView`, with a row for each label and a column for each batch element."""
+
+    def __init__(self, block: Packed) -> None:
+        self.block, self.sets, self.values = block, block.sets, block.values
+
+    def singletons(self) -> Any:
+        return singleton_masses(self.block)
+
+    def contour(self, undecided: bool = False) -> Any:
+        if not undecided:
+            return sum_by_label(self.sets, self.values)
+        rows = self.sets.sizes > 1
+        return sum_by_label(self.sets.take(rows), self.values[rows])
+
+    def undecided(self) -> Any:
+        return selected_sums((self.sets.sizes > 1)[None], self.values)
+
+    def empty_and_rest(self) -> tuple[Any, Any]:
+        is_empty = self.sets.sizes == 0
+        totals = selected_sums(np.stack([is_empty, ~is_empty]), self.values)
+        return totals[0], totals[1]
+
+    def equal_shares(self) -> Any:
+        return share_equally(self.block)
+
+    def shares(self, weights: Any) -> Any:
+        totals = sum_by_set(self.sets, weights)
+        # A weightless set adds nothing here: each of its labels is multiplied by zero.
+        has_weight = nonzero(totals)
+        all_weigh = np.count_nonzero(has_weight) == has_weight.size
+        units = self.values / (totals if all_weigh else np.where(has_weight, totals, 1))
+        shares = weights * sum_by_label(self.sets, units)
+        if is_float(totals) and not totals.max(initial=0) + shares.max(initial=0) < np.inf:
+            raise FloatingPointError  # an overflow in np.bincount, which reports none itself
+        if all_weigh:
+            return shares
+        left_over = np.where(has_weight, zeros((), self.values), self.values)
+        return shares + share_equally(Packed(self.sets, left_over))
+
+    def spread(self, total: Any, weights: Any) -> Any:
+        return weights * divide_where_nonzero(total, weights.sum(0))
+
+    def entropy(self) -> Any:
+        return entropy(self.values)
+
+    def expected_log(self, of_size: Callable[[int], int]) -> Any:
+        sizes = self.sets.sizes
+        if kind_of(self.values) is Kind.SYMBOLIC:
+            counts = np.array([of_size(size or 1) for size in sizes.tolist()], object)
+            logs = log2(convert(counts, Kind.SYMBOLIC))
+        else:
+            logs = logs_by_size(of_size).at(sizes)
+        if is_float(self.values):
+            return matrix_product(logs[None], self.values)[0]
+        return weighted_total(self.values, logs[:, None])
+
+    def expected_log_total(self, row: Any) -> Any:
+        return weighted_total(self.values, log2(sum_by_set(self.sets, row)))

@@ -1,0 +1,1 @@
+"""The number types that a mass may have, and how they mix."""

@@ -1,0 +1,1 @@
+"""Focal sets as bitmasks. Nothing here reads a mass."""

@@ -1,0 +1,90 @@
+"""Distances: the root of a form of the difference between two masses."""
+
+from __future__ import annotations
+
+import math
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from belieflib.kernels import limits
+from belieflib.kernels.arrays.in_place import add_masses
+from belieflib.kernels.arrays.totals import per_element
+from belieflib.kernels.numbers.kinds import Kind, Values, divide_where_nonzero, kind_of, map_entries
+from belieflib.kernels.numbers.symbols import square_root
+from belieflib.kernels.run import broadcast, evaluate
+from belieflib.kernels.sets.lists import Sets
+from belieflib.kernels.storage import Focal, Packed, is_moderate, pack_alike
+from belieflib.measures.bilinear_forms import Similarity, gram, square_of_few, squares
+
+_LIFT = 480  # bits by which a tiny distance is raised while it is found
+
+
+def distance_of(a: Focal, b: Focal, n: int, similarity: Similarity) -> Any:
+    """The distance of two operands, member by member."""
+    if n <= 64 and is_moderate(a) and is_moderate(b) and len(a | b) <= limits.LOOPED_SETS:
+        gaps = {mask: float(a.get(mask, 0) - b.get(mask, 0)) for mask in a | b}
+        if max(map(abs, gaps.values())) >= limits.MODERATE:
+            return min(math.sqrt(max(square_of_few(gaps, n, similarity), 0.0)), 1.0)
+
+    @np.errstate(under="ignore")
+    def kernel(a: Packed, b: Packed) -> Packed:
+        if a.sets is b.sets:
+            sets, differences = a.sets, a.values - b.values
+        else:
+            sets, differences, _ = add_masses([a, Packed(b.sets, -b.values)])
+        return Packed(Sets.of((0,), 1), _norms(sets, differences, similarity)[None])
+
+    arrays = list(broadcast(pack_alike((a, b), n)))
+    mine, theirs = arrays[0].sets, arrays[1].sets
+    if (
+        mine is not theirs
+        and mine.count == theirs.count
+        and (mine.bitmasks == theirs.bitmasks).all()
+    ):
+        arrays[1] = arrays[1]._replace(sets=mine)
+    if mine.count + theirs.count <= limits.MATRIX_SETS:
+        return per_element(evaluate(kernel, arrays, n).values, arrays[0].shape)
+    # Each block would compare all the sets again.
+    return per_element(kernel(*arrays).values, arrays[0].shape)
+
+
+def distances_between(batch: Packed, similarity: Similarity) -> Any:
+    """The distance of each pair along the first axis, as ``(..., count, count)``, in floats."""
+    sets, values, (count, *rest) = batch
+    items = np.asarray(values).reshape(len(sets), count, -1)
+    out = gram(sets, items, similarity)
+    own = np.diagonal(out, axis1=1, axis2=2).copy()
+    step = max(1, limits.SLAB_NUMBERS // own.size)
+    for start in range(0, count, step):  # a band of the upper triangle at a time, in place
+        rows, columns = slice(start, start + step), slice(start, None)
+        scale = own[:, rows, None] + own[:, None, columns]
+        squared = scale - 2 * out[:, rows, columns]
+        band = np.sqrt(np.clip(np.triu(squared, 1), 0, 1))
+        # Masses that nearly agree have lost their digits above, so subtract those first.
+        near = np.argwhere(np.triu(squared < 1e-5 * scale + limits.MODERATE, 1))
+        for part in np.array_split(near, 1 + len(near) * len(sets) // (4 * limits.SLAB_NUMBERS)):
+            m, i, j = part.T
+            differences = items[:, start + i, m] - items[:, start + j, m]
+            band[m, i, j] = _norms(sets, differences, similarity)
+        band[:, :, :step] += band[:, :, :step].transpose(0, 2, 1)
+        out[:, rows, columns], out[:, columns, rows] = band, band.transpose(0, 2, 1)
+    return out.reshape(*rest, count, count)
+
+
+def _norms(sets: Sets, differences: Values, similarity: Similarity) -> Values:
+    if kind_of(differences) is Kind.SYMBOLIC:
+        return map_entries(square_root, squares(sets, differences, similarity))
+    differences = np.asarray(differences, dtype=float)
+    squared = squares(sets, differences, similarity)
+    if squared.min(initial=1) >= limits.MODERATE:
+        return np.minimum(np.sqrt(squared), 1)
+    scale = abs(differences).max(0)  # keeps the squares of tiny differences in range
+    if not scale.any():
+        return scale
+    # The similarities of very large sets need scaling too.
+    squared = squares(
+        sets, divide_where_nonzero(differences, scale), partial(similarity, bits=2 * _LIFT)
+    )
+    return np.minimum(scale * np.ldexp(np.sqrt(np.maximum(squared, 0)), -_LIFT), 1)

@@ -1,0 +1,122 @@
+"""Families of sets that are closed under intersection, with their sums over supersets.
+
+Commonality is constant between the members of such a family, so a Möbius inversion on the family
+gives what one on all 2^n subsets would.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+import numpy as np
+
+from belieflib.kernels import limits
+from belieflib.kernels.arrays.sums import group_sum, selected_sums
+from belieflib.kernels.dense.transforms import meeting_sums, moebius, roundings, zeta
+from belieflib.kernels.numbers.kinds import Values, is_float, is_object, zero_within_error, zeros
+from belieflib.kernels.sets.lists import Sets, powerset
+from belieflib.kernels.storage import Packed, as_table
+
+
+class Family(Protocol):
+    """Values have a row for each set. The smallest set comes first and the frame last."""
+
+    sets: Sets
+    rounding: float  # the relative error of one sum
+
+    def embedded(self, focal: Packed) -> Values:
+        """The values of an operand whose sets are all in the family."""
+
+    def above(self, values: Values) -> Values:
+        """For each set, the sum over its supersets."""
+
+    def inverse(self, values: Values) -> Values:
+        """Undo `above`."""
+
+    def spread(self, errors: Values) -> Values:
+        """The most that these errors can add up to in `inverse`."""
+
+
+class AllSubsets:
+    """The family of every subset."""
+
+    def __init__(self, n: int) -> None:
+        self.sets = powerset(n)
+        self.rounding = (roundings(self.sets) + 1) * limits.ROUNDING
+
+    def embedded(self, focal: Packed) -> Values:
+        return as_table(focal)
+
+    def above(self, values: Values) -> Values:
+        return zeta(values, supersets=True)
+
+    def not_above(self, values: Values) -> Values:
+        """For each set, the sum over all but its supersets, with no subtraction."""
+        return meeting_sums(values[::-1])
+
+    def inverse(self, values: Values) -> Values:
+        return moebius(values, supersets=True)
+
+    spread = above
+
+
+class Closure:
+    """The frame, and every intersection of some given sets."""
+
+    def __init__(self, masks: set[int], n: int) -> None:
+        self.sets = Sets.of(sorted(masks), n)
+        self._row = {mask: row for row, mask in enumerate(self.sets.masks)}
+        self.holds = np.ones((len(masks), len(masks)), bool)
+        for word in self.sets.bitmasks:
+            self.holds &= word[:, None] & ~word == 0
+        # Triangular with a diagonal of ones, so the inverse is whole numbers, found exactly.
+        self.moebius = np.linalg.inv(self.holds.astype(float))
+        self.rounding = (len(masks) + 1) * limits.ROUNDING
+
+    def embedded(self, focal: Packed) -> Values:
+        out = zeros((len(self.sets), focal.values.shape[1]), focal.values)
+        out[[self._row[mask] for mask in focal.sets.masks]] = focal.values
+        return out
+
+    def above(self, values: Values) -> Values:
+        return _times(self.holds, values)
+
+    def inverse(self, values: Values) -> Values:
+        return _times(self.moebius, values)
+
+    def spread(self, errors: Values) -> Values:
+        return _times(abs(self.moebius), errors)
+
+
+def family_of(operands: Sequence[Packed], n: int) -> Family:
+    """A family that holds the operands' sets: all subsets, where their intersections are many."""
+    may_be_dense = n <= limits.DENSE_LABELS and not is_object(operands[0].values)
+    most = min(limits.SMALL_CLOSURE, 1 << n - 1) if may_be_dense else limits.MAX_CLOSURE
+    if may_be_dense and any(len(operand.sets) > most for operand in operands):
+        return AllSubsets(n)
+    masks = {(1 << n) - 1}
+    for operand in operands:
+        for mask in operand.sets.masks:
+            if mask not in masks:
+                masks |= {mask & other for other in masks}
+            if len(masks) > most and may_be_dense:
+                return AllSubsets(n)
+            limits.check_size(len(masks), most, "or more intersections of focal sets")
+    return Closure(masks, n)
+
+
+def masses_from(family: Family, commonality: Values, rounding: Any) -> Values:
+    """The masses behind a commonality whose entries have this relative error."""
+    if is_object(commonality):
+        return zero_within_error(family.inverse(commonality), 0)
+    error = family.spread((rounding + family.rounding) * abs(commonality))
+    return zero_within_error(family.inverse(commonality), error)
+
+
+def _times(matrix: Any, values: Values) -> Values:
+    if is_float(values):
+        return selected_sums(matrix, values)
+    rows, columns = np.nonzero(matrix)
+    factors = matrix[rows, columns].astype(int)[:, None]
+    return group_sum(values[columns] * factors, rows, len(matrix))

@@ -1,0 +1,248 @@
+"""Returning each conflicting product to the focal sets that caused it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import partial, reduce
+from operator import add, mul
+
+import numpy as np
+
+from belieflib.kernels import limits, small
+from belieflib.kernels.arrays.in_place import add_masses
+from belieflib.kernels.arrays.moves import divide_by_total
+from belieflib.kernels.arrays.product import multiply_pairs
+from belieflib.kernels.arrays.sums import group_sum
+from belieflib.kernels.numbers.kinds import (
+    Index,
+    Values,
+    divide_where_nonzero,
+    is_float,
+    is_object,
+    nonzero,
+    zeros,
+)
+from belieflib.kernels.numbers.logs import exp2, log2
+from belieflib.kernels.ops import image, multiply, product
+from belieflib.kernels.run import broadcast, evaluate
+from belieflib.kernels.sets.distinct import merge_lists
+from belieflib.kernels.sets.lists import Sets, as_slice
+from belieflib.kernels.sets.plans import Plan
+from belieflib.kernels.storage import (
+    Focal,
+    Packed,
+    Small,
+    compact,
+    is_moderate,
+    masks_of,
+    pack,
+    pack_alike,
+)
+
+_STEP, _FIRST_NODE = 0.25, -3.5  # of the trapezoid rule, which then gives 1/s to 5e-16
+_SAFE_BITS = -800  # a float above 2^this has lost nothing that matters to underflow
+
+
+def united_where_apart(sources: Sequence[Focal], n: int) -> Focal:
+    """The conjunctive product, with each conflicting tuple's part on the union of its sets."""
+    pairs_in_dicts = math.prod(len(f) if isinstance(f, dict) else math.inf for f in sources)
+    if len(sources) == 2 and pairs_in_dicts > limits.FEW_PAIRS // 2:
+        return compact(
+            evaluate(
+                lambda a, b: divide_by_total(multiply_pairs(a, b, "intersection or union")),
+                sources,
+                n,
+            )
+        )
+    # Each set travels with its complement, whose intersection is the complement of the union.
+    whole = (1 << n) - 1
+    doubled = [image(f, [m | (m ^ whole) << n for m in masks_of(f)], 2 * n) for f in sources]
+    joint = product(doubled, 2 * n)
+    return image(joint, [m & whole or m >> n ^ whole for m in masks_of(joint)], n)
+
+
+def redistributed(sources: Sequence[Focal], n: int, by_product: bool) -> Focal:
+    """The conjunctive product, with its conflict returned to the distinct sets in each tuple.
+
+    A set's claim is the product (PCR5) or else the sum (PCR6) of the masses given to it.
+    """
+    if len(sources) == 2 and (few := _by_looping(*sources)):
+        return few if len(few) <= limits.FEW_PAIRS else pack(few, n)
+    arrays = broadcast(pack_alike(sources, n))
+    work = len(arrays) * math.prod(len(array.sets) for array in arrays)
+    is_exact, members = is_object(arrays[0].values), arrays[0].values.shape[1]
+    # Integrating has a fixed cost, which a batch shares out.
+    is_short = work * min(members, 16) <= limits.FEW_TUPLES
+    if by_product or is_exact or len(arrays) <= 2 or (members and is_short):
+        most = limits.MAX_PAIRS // (25 if is_exact else len(arrays[0].sets.bitmasks))
+        hint = "; PCR6 on floats needs no such list" if len(arrays) > 2 else ""
+        limits.check_size(work, most, f"focal sets in tuples{hint}")
+        if len(arrays) > 2:
+            limits.check_size(work * members, 20 * most, f"focal sets in tuples{hint}")
+        if len(arrays) == 2 and len(arrays[1].sets) * members >= limits.ROWWISE_NUMBERS:
+            return compact(evaluate(_by_rows, arrays, n))
+        returned = evaluate(partial(_by_listing, by_product), arrays, n, work)
+    else:
+        returned = _by_integrating(arrays, n)
+
+    def total(agreed: Packed, returned: Packed) -> Packed:
+        values = agreed.values * (agreed.sets.sizes > 0).astype(int)[:, None]
+        return add_masses([agreed._replace(values=values), returned])
+
+    return compact(evaluate(total, [product(sources, n), returned], n))
+
+
+def _by_looping(a: Focal, b: Focal) -> Small | None:
+    """The whole rule, if these are two small masses of one number type."""
+    if not is_moderate(a) or not is_moderate(b) or len(a) * len(b) > 4 * limits.FEW_PAIRS:
+        return None
+    if type(next(iter(a.values()))) is not type(next(iter(b.values()))):
+        return None
+    out: Small = {}
+    so_far, right = out.get, b.items()
+    for x, u in a.items():
+        for y, v in right:
+            if z := x & y:
+                out[z] = so_far(z, 0) + u * v
+            else:
+                unit = u * v / (u + v)
+                out[x] = so_far(x, 0) + u * unit
+                out[y] = so_far(y, 0) + v * unit
+    return small.rescale(out, has_lost_mass=False)
+
+
+def _by_rows(a: Packed, b: Packed) -> Packed:
+    """The whole rule for two sources: each set of one meets all the sets of the other at once."""
+    units_of_a, units_of_b = (zeros(x.values.shape, x.values) for x in (a, b))
+    has_zeros = not nonzero(a.values).all()
+    for row, clashing in _clashes(a.sets, b.sets):
+        u, v = a.values[row], b.values[clashing]
+        units = divide_where_nonzero(v, u + v) if has_zeros else v / (u + v)
+        units *= u
+        units_of_a[row] += units.sum(0)
+        units_of_b[clashing] += units
+    agreed = multiply(a, b, False, True)
+    agreed.values[0] = zeros((), agreed.values)
+    units_of_a *= a.values
+    units_of_b *= b.values
+    out = add_masses([agreed, Packed(a.sets, units_of_a), Packed(b.sets, units_of_b)])
+    return out if is_object(out.values) else divide_by_total(out)
+
+
+def _clashes(a: Sets, b: Sets) -> Iterator[tuple[int, Index | slice]]:
+    """Each row of `a`, with the rows of `b` that miss it. Long runs come as slices."""
+    for row, bitmasks in enumerate(a.bitmasks.T):
+        (used,) = bitmasks.nonzero()
+        (rows,) = (~(b.bitmasks[used] & bitmasks[used, None]).any(0)).nonzero()
+        (breaks,) = (rows[1:] - rows[:-1] > 1).nonzero()
+        if len(breaks) == 1:
+            yield row, as_slice(rows[: breaks[0] + 1])
+            yield row, as_slice(rows[breaks[0] + 1 :])
+        elif len(rows):
+            yield row, as_slice(rows)
+
+
+def _by_listing(by_product: bool, *sources: Packed) -> Packed:
+    union, places = merge_lists(*(source.sets for source in sources))
+    rows = [np.arange(len(union))[place] for place in places]
+    common = sources[0].sets.bitmasks
+    for source in sources[1:]:
+        common = (common[:, :, None] & source.sets.bitmasks[:, None]).reshape(len(common), -1)
+    clashing = np.flatnonzero(~common.any(0))
+    out = zeros((len(union), sources[0].values.shape[1]), sources[0].values)
+    for start in range(0, len(clashing), limits.BLOCK_NUMBERS):
+        number, masses, sets = clashing[start : start + limits.BLOCK_NUMBERS], [], []
+        for source, row in zip(sources[::-1], rows[::-1], strict=True):
+            number, choice = np.divmod(number, len(row))
+            masses.append(source.values[choice])
+            sets.append(row[choice])
+        claims = _products_by_set(masses, sets) if by_product and len(sources) > 2 else masses
+        unit = divide_where_nonzero(reduce(mul, masses), reduce(add, claims))
+        for claim, target in zip(claims, sets, strict=True):
+            out = out + group_sum(claim * unit, target, len(union))
+    return Packed(union, out)
+
+
+def _products_by_set(masses: list[Values], sets: list[Values]) -> list[Values]:
+    """Each distinct set's claim, held by the first source that chose it."""
+    claims = [mass.copy() for mass in masses]
+    for later in range(len(masses) - 1, 0, -1):
+        unmerged = np.ones(len(sets[0]), bool)
+        for first in range(later):
+            same = np.flatnonzero(unmerged & (sets[first] == sets[later]))
+            claims[first][same] *= masses[later][same]
+            unmerged[same] = False
+            if not unmerged.any():
+                break
+        claims[later][~unmerged] *= 0
+    return claims
+
+
+def _by_integrating(sources: Sequence[Packed], n: int) -> Packed:
+    """Since 1/s = ∫ exp(−ts) dt, each t gives a plain product of the weights m·exp(−tm)."""
+    plans: list[Plan] = []
+    lightest = np.array([log2(source.values).min(0) for source in sources])
+    pairs, least_bits = 0, lightest.min(1, initial=0)
+    nodes = _nodes(np.logaddexp2.reduce(lightest).min(initial=0), math.log2(len(sources)))
+    count, members = nodes.shape[1], lightest.shape[1]
+    for source in sources[1:]:
+        before = plans[-1].sets if plans else sources[0].sets
+        pairs += len(before) * len(source.sets)
+        limits.check_size(pairs * count, limits.MAX_PRODUCTS // 5, "products")
+        limits.check_size(pairs * count * members, limits.MAX_PRODUCTS, "products")
+        plans.append(Plan(before, source.sets, "intersection"))
+    largest = max(len(plan.targets) for plan in plans)
+    at_once = max(1, min(count, limits.SLAB_NUMBERS // largest, 2**24 // pairs))
+
+    def kernel(*blocks: Packed) -> Packed:
+        chunks = (nodes[:, start : start + at_once] for start in range(0, count, at_once))
+        with np.errstate(under="ignore"):
+            result = add_masses([_at_nodes(blocks, plans, *chunk) for chunk in chunks])
+        if is_float(result.values) and least_bits.sum() + least_bits.min() < _SAFE_BITS:
+            given = add_masses(blocks).values
+            if ((given > 0) & (result.values < 2.0**_SAFE_BITS)).any():
+                raise FloatingPointError  # what underflowed may matter, so go again in wide numbers
+        return result
+
+    return evaluate(kernel, sources, n, largest * at_once)
+
+
+def _nodes(least_bits: float, most_bits: float) -> Values:
+    """log₂ t and the step in ln t at each node, for sums s from 2^least_bits to 2^most_bits.
+
+    With ln t = u − exp(−u), a few even steps in u cover the long tail towards t = 0.
+    """
+    u = np.arange(_FIRST_NODE, 4 + (most_bits - least_bits) * math.log(2), _STEP)
+    bend = np.exp(-np.minimum(u, 100))
+    return np.stack([(u - bend) / math.log(2) - most_bits, _STEP * (1 + bend)])
+
+
+def _at_nodes(sources: Sequence[Packed], plans: list[Plan], nodes: Values, steps: Values) -> Packed:
+    like, width = sources[0].values, sources[0].values.shape[1]
+    t = exp2(nodes, like)[:, None]
+    weights = []
+    for source in sources:
+        masses = source.values[:, None]
+        decay = np.exp(-np.minimum(np.asarray(masses * t), 1000))
+        weights.append((masses * decay).reshape(len(masses), len(nodes) * width))
+
+    # Forward: the weight of each intersection of the sources so far.
+    forward = [weights[0]]
+    for plan, weight in zip(plans[:-1], weights[1:-1], strict=True):
+        products = (forward[-1][:, None] * weight).reshape(len(plan.targets), weight.shape[1])
+        forward.append(group_sum(products, plan.targets, len(plan.sets)))
+    # Backward: the weight of the later choices that empty each intersection.
+    empties = zeros((len(plans[-1].sets), weights[0].shape[1]), like)
+    empties[0] = 1
+    others = []
+    for plan, weight, before in zip(plans[::-1], weights[:0:-1], forward[::-1], strict=True):
+        outcomes = empties[plan.targets].reshape(len(before), *weight.shape)
+        others.append((outcomes * before[:, None]).sum(0))
+        empties = (outcomes * weight).sum(1)
+
+    parts, widths = [], t * steps[:, None]
+    for source, weight, other in zip(sources, weights, [empties, *others[::-1]], strict=True):
+        integrand = (weight * other).reshape(len(weight), len(nodes), width) * widths
+        parts.append(source._replace(values=source.values * integrand.sum(1)))
+    return add_masses(parts)
