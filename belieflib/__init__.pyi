@@ -9,6 +9,7 @@ from .core.errors import DomainError as DomainError
 from .core.errors import FileFormatError as FileFormatError
 from .core.errors import FrameError as FrameError
 from .core.errors import MassError as MassError
+from .core.errors import MissingExtraError as MissingExtraError
 from .core.errors import ModelError as ModelError
 from .core.errors import RegistryError as RegistryError
 from .core.errors import SimulationError as SimulationError
@@ -22,11 +23,14 @@ from .core.probabilities import Probabilities as Probabilities
 from .core.product_frame import ProductFrame as ProductFrame
 from .core.queries import each as each
 from .core.registry import Law as Law
+from .core.table import Table as Table
 from .decision.criteria import decide as decide
+from .decision.explanation import Explanation as Explanation
 from .decision.explanation import explain as explain
 from .decision.utilities import expected_utilities as expected_utilities
 from .faulttrees.events import Exponential as Exponential
 from .faulttrees.gates import Gate as Gate
+from .faulttrees.importance import Importance as Importance
 from .faulttrees.tree import FaultTree as FaultTree
 from .io.json import from_json as from_json
 from .io.json import to_json as to_json
@@ -54,6 +58,7 @@ from .networks.frames import coarsen as coarsen
 from .networks.frames import marginal as marginal
 from .networks.frames import refine as refine
 from .networks.frames import vacuous_extension as vacuous_extension
+from .networks.network import Answer as Answer
 from .networks.network import Network as Network
 from .representations.approximation import bracketed_dempster as bracketed_dempster
 from .representations.approximation import inner_approximation as inner_approximation
@@ -97,11 +102,13 @@ from .rules.weighing import evidential_reasoning as evidential_reasoning
 from .rules.weighing import murphy as murphy
 from .simulation.combination import simulate_combination as simulate_combination
 from .simulation.estimate import Estimate as Estimate
+from .transforms.compare import Comparison as Comparison
 from .transforms.compare import compare_transforms as compare_transforms
 from .transforms.contours import cuzzp as cuzzp
 from .transforms.contours import prapl as prapl
 from .transforms.contours import prnpl as prnpl
 from .transforms.contours import relative_belief as relative_belief
+from .transforms.evaluation import Evaluation as Evaluation
 from .transforms.evaluation import evaluate_transforms as evaluate_transforms
 from .transforms.inverse import inverse_pignistic as inverse_pignistic
 from .transforms.pic import pic as pic
