@@ -102,7 +102,7 @@ def _answer(
     plot: Path | None,
 ) -> None:
     net = read_network(file)
-    if net._shape:
+    if net.shape:
         raise click.ClickException("this network holds a batch; query it from Python")
     known = _evidence(net, evidence)
     names = [_variable(net, text) for text in dict.fromkeys(variables)]

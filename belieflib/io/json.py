@@ -84,7 +84,7 @@ def _encoded(value: object) -> dict[str, Any]:
     if isinstance(value, Mass):
         return {"type": "mass", "frame": _encoded_frame(value.frame), **_encoded_mass(value)}
     if isinstance(value, Network):
-        variables, parts = _encoded_variables(value.variables), value._parts
+        variables, parts = _encoded_variables(value.variables), value.parts
         return {
             "type": "network",
             "variables": variables,

@@ -31,7 +31,6 @@ from belieflib.networks.model import Factor, left_to_chance
 from belieflib.networks.planning import Plan, Step
 
 _MAX_WORDS = 2**25  # in the result of one product; finding it takes a few times more
-_MERGE_FROM = 256  # focal sets; with fewer, merging early costs more than it saves
 
 
 class Elimination:
@@ -68,7 +67,7 @@ class Elimination:
         for source in sources:
             for number, (own_cases, piece) in enumerate(self._pieces(source, free)):
                 # Without this, the sets would multiply with each value of an unknown parent.
-                if number and source == sources[-1] and set_count(joint) >= _MERGE_FROM:
+                if number and source == sources[-1] and set_count(joint) >= limits.MERGED_SETS:
                     last_cuts = self._last_cuts(source, free) if last_cuts is None else last_cuts
                     joint = _merged_early(joint, last_cuts < number, self._onto(free, kept))
                 self._check(set_count(joint) * set_count(piece), n, self._count(cases))

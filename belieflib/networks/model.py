@@ -16,7 +16,14 @@ from belieflib.networks.frames import Scope, Sizes, cell_count, projection
 
 
 class Part(NamedTuple):
-    """A mass on `variables` for each combination of values of `given`, which may be empty."""
+    """One prior, joint mass, conditional or function of a network.
+
+    Attributes:
+        variables: The names of the variables that the masses are on.
+        given: The names of the parents. A prior or a joint mass has none.
+        rows: A mass for each combination of the parents' values, with the last parent varying
+            fastest. Without parents there is one mass.
+    """
 
     variables: Scope
     given: Scope

@@ -91,6 +91,16 @@ class Network:
         """The frame of each variable, by name."""
         return MappingProxyType(self._variables)
 
+    @property
+    def parts(self) -> tuple[Part, ...]:
+        """The priors, joint masses, conditionals and functions, in the order they were added."""
+        return tuple(self._parts)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The batch shape that the masses broadcast to. It is ``()`` if none is a batch."""
+        return self._shape
+
     def add_variable(self, name: Hashable, values: FrameLike) -> None:
         """Add a variable, about which nothing is known yet."""
         try:
@@ -214,7 +224,7 @@ class Network:
         if not isinstance(other, Network):
             return NotImplemented
         mine, theirs = (
-            ({name: frame.labels for name, frame in net._variables.items()}, net._parts)
+            ({name: frame.labels for name, frame in net.variables.items()}, net.parts)
             for net in (self, other)
         )
         return mine == theirs
@@ -265,9 +275,9 @@ class Network:
         for variables, seen in (evidence or {}).items():
             informed._add_mass(variables, seen, "the evidence on")
         targets = known_names(target, self._variables)
-        factors = factors_for(informed._parts, targets, sizes)
+        factors = factors_for(informed.parts, targets, sizes)
         steps = steps_for([factor.scope for factor in factors], targets, sizes)
-        return frame, Plan(factors, steps, sizes, informed._shape)
+        return frame, Plan(factors, steps, sizes, informed.shape)
 
 
 @contextmanager

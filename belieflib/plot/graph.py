@@ -39,7 +39,7 @@ def network(net: Network, *, ax: Axes | None = None) -> Axes:
         raise UsageError(f"expected a Network, not {type(net).__name__}")
     check_count(len(net.variables), MOST_VARIABLES, "variables", "draw a part of the model")
     numbers: dict[Hashable, int] = {name: i for i, name in enumerate(net.variables)}
-    names, scopes = [literal(name, 20) for name in numbers], [part[:2] for part in net._parts]
+    names, scopes = [literal(name, 20) for name in numbers], [part[:2] for part in net.parts]
     priors = {numbers[own[0]] for own, given in scopes if len(own) == 1 and not given}
     arrows = [(numbers[parent], numbers[own[0]]) for own, given in scopes for parent in given]
     joints = dict.fromkeys(frozenset(map(numbers.__getitem__, own)) for own, _ in scopes if own[1:])

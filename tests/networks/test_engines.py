@@ -69,7 +69,7 @@ def test_query_agrees_with_brute_force(number, seeds):
 
 @float_and_fraction
 def test_merging_sets_early_changes_no_answer(number, monkeypatch):
-    monkeypatch.setattr("belieflib.networks.exact._MERGE_FROM", 0)
+    monkeypatch.setattr("belieflib.kernels.limits.MERGED_SETS", 0)
     for seed in range(150):
         check_query(seed, number)
 
