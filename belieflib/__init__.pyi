@@ -32,6 +32,8 @@ from .faulttrees.events import Exponential as Exponential
 from .faulttrees.gates import Gate as Gate
 from .faulttrees.importance import Importance as Importance
 from .faulttrees.tree import FaultTree as FaultTree
+from .io.fused_table import FusedTable as FusedTable
+from .io.fusion import fuse_table as fuse_table
 from .io.json import from_json as from_json
 from .io.json import to_json as to_json
 from .io.network_file import read_network as read_network
