@@ -14,7 +14,6 @@ from typing import Any
 import click
 
 from belieflib import __version__
-from belieflib.cli.parameters import respelled
 
 __all__ = ["main"]
 
@@ -39,7 +38,7 @@ class _Group(click.Group):
             is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
             message = f"could not write {place}: {error.strerror}" if is_full else str(error)
         except MemoryError as error:
-            message = f"out of memory: {error}".removesuffix(": ")
+            message = f"out of memory: {error}" if str(error) else "out of memory"
         _drop_unwritten_output()
         click.ClickException(message).show()
         sys.exit(1)
@@ -61,8 +60,10 @@ class _Group(click.Group):
             warnings.showwarning = lambda text, *_, **__: click.echo(f"Warning: {text}", err=True)
             try:
                 return super().invoke(ctx)
-            except (BeliefError, MissingExtraError) as error:
-                raise click.ClickException(respelled(str(error))) from None
+            except BeliefError as error:
+                raise click.ClickException(error.for_shell()) from None
+            except MissingExtraError as error:
+                raise click.ClickException(str(error)) from None
             finally:
                 sys.stdout.flush()  # At exit, it would be too late to report a failure.
 

@@ -13,11 +13,9 @@ import numpy as np
 
 from belieflib import BeliefError, Mass, TotalConflictError, get_rule, list_rules, list_transforms
 from belieflib.cli import figures, terminal
-from belieflib.cli.groups import Group, chosen_groups, fusion_of, group_option
-from belieflib.cli.parameters import respelled
+from belieflib.cli.groups import Group, chosen_groups, group_option
 from belieflib.cli.plugins import loaded, method_parameters, shared_keywords
 from belieflib.cli.reading import (
-    check_columns,
     column_notes,
     read_table,
     reading_notes,
@@ -25,11 +23,13 @@ from belieflib.cli.reading import (
     table_parameters,
 )
 from belieflib.cli.records import format_option, show_tables, write_records
+from belieflib.core.errors import DomainError
 from belieflib.core.frame import Frame, Subset
 from belieflib.core.registry import Entry, check_options
 from belieflib.core.table import Table
 from belieflib.decision.effort import is_quick
 from belieflib.decision.fusion import Fusion
+from belieflib.io.fusion import check_columns, fusion_of
 from belieflib.transforms.compare import Outcome, outcome_of
 from belieflib.transforms.registry import as_transform
 
@@ -122,7 +122,7 @@ def _row(fusion: Fusion, transforms: _Chosen, is_asked: bool) -> _Row:
             return _Row(name, mass, {t.name: _outcome(t, o, mass) for t, o in transforms})
         except BeliefError as error:
             reason = _reason(error)
-    return _Row(name, None, {t.name: Outcome(reason=respelled(reason)) for t, _ in transforms})
+    return _Row(name, None, {t.name: Outcome(reason=reason) for t, _ in transforms})
 
 
 def _outcome(transform: Entry, options: dict[str, Any], mass: Mass) -> Outcome:
@@ -130,14 +130,16 @@ def _outcome(transform: Entry, options: dict[str, Any], mass: Mass) -> Outcome:
         check_options(transform, options)
         outcome = outcome_of(as_transform(lambda m: transform(m, **options)), mass)
     except BeliefError as error:
-        return Outcome(reason=_reason(error).removeprefix(f"{transform.name} is not applicable: "))
+        if isinstance(error, DomainError) and error.operation == transform.name:
+            return Outcome(reason=error.reason)  # The note that shows it names the transform.
+        return Outcome(reason=_reason(error))
     if outcome.probabilities is not None and outcome.probabilities.shape:
         raise click.UsageError(f"{transform.name} gave several results; check the options")
     return outcome
 
 
 def _reason(error: BeliefError) -> str:
-    return "total conflict" if isinstance(error, TotalConflictError) else str(error)
+    return "total conflict" if isinstance(error, TotalConflictError) else error.for_shell()
 
 
 def _decision(best: Subset) -> str:

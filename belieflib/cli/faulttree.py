@@ -15,6 +15,7 @@ from belieflib.cli.parameters import INPUT, seed_option
 from belieflib.cli.reading import encoding_option, sheet_option
 from belieflib.cli.terminal import counted
 from belieflib.core.checks import count_of
+from belieflib.core.markup import aligned
 from belieflib.core.text import listed
 from belieflib.io.open_psa import read_open_psa
 from belieflib.io.options import ReadOptions
@@ -94,7 +95,7 @@ def faulttree(
             with terminal.progress("Solving"):
                 mass, blocks = _solved(tree, question, show)
         except SizeLimitError as error:
-            raise SizeLimitError(f"{error}\nTo simulate, add --trials 1e6.") from None
+            raise SizeLimitError(*error.parts, "\nTo simulate, add --trials 1e6.") from None
     else:
         count = count_of(trials, "--trials")
         estimate = tree.simulate(**question, trials=count, rng=seed, progress=sys.stderr.isatty())
@@ -115,14 +116,14 @@ def faulttree(
 def _solved(tree: FaultTree, question: dict[str, Any], show: int) -> tuple[Mass, list[list[str]]]:
     if not show:
         mass = tree.evaluate(**question)
-        return mass, [terminal.aligned(_bounds(mass))]
+        return mass, [aligned(_bounds(mass))]
     importance = tree.importance(**question)
     table = importance.table()
     rows = [[name, *map(_figure, values)] for name, *values in table.rows[:show]]
-    lines = terminal.aligned([table.columns, *rows])
+    lines = aligned([table.columns, *rows])
     if len(table.rows) > show:
         lines.append(f"… and {len(table.rows) - show:,} more")
-    return importance.mass, [terminal.aligned(_bounds(importance.mass)), *([lines] if rows else [])]
+    return importance.mass, [aligned(_bounds(importance.mass)), *([lines] if rows else [])]
 
 
 def _simulated(estimate: Estimate) -> list[str]:
@@ -130,9 +131,7 @@ def _simulated(estimate: Estimate) -> list[str]:
     ends = [*(interval("failed") for interval in intervals), estimate.mass_interval(...)]
     title = f"{estimate.confidence:.0%} interval, from {counted(estimate.trials, 'trial')}"
     column = [title, *(f"{_figure(low)} to {_figure(high)}" for low, high in ends)]
-    return terminal.aligned(
-        [[*row, x] for row, x in zip(_bounds(estimate.mass), column, strict=True)]
-    )
+    return aligned([[*row, x] for row, x in zip(_bounds(estimate.mass), column, strict=True)])
 
 
 def _bounds(top: Mass) -> list[list[str]]:

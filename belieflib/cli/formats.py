@@ -14,6 +14,7 @@ from belieflib import Subset, get_rule
 from belieflib.cli import terminal
 from belieflib.cli.reading import column_notes, reading_notes
 from belieflib.cli.report import Report
+from belieflib.core.markup import padded
 from belieflib.core.table import MOST_ROWS, left_out
 from belieflib.io.cells import Floats, Indices
 from belieflib.io.sets import set_speller
@@ -41,7 +42,7 @@ def write_table(report: Report) -> None:
     for note in *reading_notes(evidence), *column_notes(evidence, [get_rule(report.rule)]):
         terminal.show([note], "dim")
 
-    set_title, *sets = terminal.padded(["set", *map(str, report.sets)])
+    set_title, *sets = padded(["set", *map(str, report.sets)])
     width = max(8, len(report.transform))
     numbers = "  ".join(f"{title:>{width}}" for title in ["m", "Bel", "Pl", report.transform])
     decisions = [terminal.printable(_verdict(decision)) for decision in report.decisions]
@@ -58,7 +59,7 @@ def write_table(report: Report) -> None:
         terminal.show(["", f"Conflict K: {_conflicts(report.conflict)[0]}"])
         terminal.show([f"Decision: {decisions[0]}"], "bold green")
         return
-    by_title, indent, *names = terminal.padded([by, "", *evidence.groups])
+    by_title, indent, *names = padded([by, "", *evidence.groups])
     terminal.show(["", f"{by_title}  {set_title}  {numbers}  {'K':>8}  decision"], "bold")
     for groups, rows, sizes in report.pages():
         page = [f"{indent}  {line}" for line in lines(rows)]

@@ -7,15 +7,14 @@ from typing import Any
 
 import click
 
-from belieflib import BeliefError, get_rule, list_rules
+from belieflib import BeliefError, get_rule
 from belieflib.cli import explaining, figures, terminal
+from belieflib.cli.deciding import ChosenTransform, make_report
 from belieflib.cli.formats import WRITERS, most_sets
-from belieflib.cli.fusion import Method, fuse_groups
 from belieflib.cli.plugins import keywords, loaded, method_parameters
-from belieflib.cli.reading import check_columns, read_table, show_reading, table_parameters
+from belieflib.cli.reading import read_table, show_reading, table_parameters
 from belieflib.cli.records import format_option, show_tables
-from belieflib.core.registry import Entry
-from belieflib.io.evidence import Evidence
+from belieflib.io.fusion import TableFusion
 from belieflib.transforms.registry import as_transform
 
 
@@ -61,44 +60,27 @@ def fuse(
         raise click.UsageError("--explain is for people to read, and goes with --format table")
     with loaded(load):
         combining, deciding = get_rule(rule), as_transform(transform)
-        method = Method(
-            combining,
-            keywords(combining, rule_option, "--rule-option"),
-            deciding,
-            keywords(deciding, transform_option, "--transform-option"),
-            sequential,
-            on_total_conflict,
-            most_sets(format_),
-        )
+        rule_options = keywords(combining, rule_option, "--rule-option")
+        transform_options = keywords(deciding, transform_option, "--transform-option")
+        chosen = ChosenTransform(deciding, transform_options, on_total_conflict)
         with terminal.progress("Reading"):
             evidence = read_table(**reading)
-        check_columns(evidence, method.rule_options)
-        _check_weights_are_used(evidence, combining)
+        fusion = TableFusion(evidence, combining, sequential, rule_options, on_total_conflict)
         if plot:
             figures.check_panels(len(evidence.groups), "groups", "give a table of fewer")
-        reports = explaining.explanations(evidence, method) if explain else []
+        reports = explaining.explanations(fusion, chosen) if explain else []
         try:
             with terminal.progress("Fusing"):
-                report = fuse_groups(evidence, method)
+                report = make_report(fusion, chosen, most_sets(format_))
         except BeliefError:
             show_tables(*reports)  # they are most wanted when the sources cannot be fused
             raise
         if plot:
             with terminal.progress("Drawing"):
-                explaining.draw(plot, evidence, method, with_conflicts=explain)
+                explaining.draw(plot, fusion, chosen, with_conflicts=explain)
     if format_ != "table":
         show_reading(evidence, [combining])
     WRITERS[format_](report)
     if reports:
         terminal.show([""])
         show_tables(*reports)
-
-
-def _check_weights_are_used(evidence: Evidence, rule: Entry) -> None:
-    if evidence.weight is not None and "weights" not in rule.options:
-        takers = [name for name in list_rules() if "weights" in get_rule(name).options]
-        raise click.ClickException(
-            f"{evidence.file} has a weight column, and {rule.name} takes no weights. Say "
-            "--ignore weight to count every source alike, or use them with --rule and one of "
-            f"{', '.join(takers)}"
-        )

@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import click
 import numpy as np
 
 from belieflib.cli.terminal import counted
 from belieflib.core.mass import Mass
-from belieflib.core.registry import Entry
 from belieflib.core.text import listed
-from belieflib.decision.fusion import Fusion
-from belieflib.io.cells import Indices
 from belieflib.io.evidence import Evidence
 
 group_option = click.option(
@@ -43,13 +40,5 @@ def chosen_groups(evidence: Evidence, names: Sequence[str] = ()) -> list[Group]:
 
 def sources_of(evidence: Evidence, group: Group) -> dict[str, Mass]:
     """A group's sources, by name."""
-    (members,) = evidence.members(np.array([group.number])).tolist()
-    return {evidence.names[source]: evidence.mass(source) for source in members}
-
-
-def fusion_of(
-    evidence: Evidence, groups: Indices, rule: Entry, sequential: bool, options: dict[str, Any]
-) -> Fusion:
-    """The fusion of these groups, with the table's weights and reliabilities where they belong."""
-    sources = evidence.for_rule(rule.options).sources(groups)
-    return Fusion(sources, rule, sequential, evidence.rule_options(groups, rule.options) | options)
+    (numbers,) = evidence.source_numbers(np.array([group.number])).tolist()
+    return {evidence.names[source]: evidence.mass(source) for source in numbers}

@@ -17,8 +17,7 @@ from belieflib.kernels import limits
 from belieflib.kernels.sets.bitmasks import flags_from, masks_from
 from belieflib.kernels.storage import pack, rows_in_use
 
-# Bel and Pl come from comparing every pair of focal sets at once. Past this many sets, each
-# member's own table is quicker.
+# Past this many focal sets, the groups of a batch are listed one at a time, each with its own sets.
 MANY_SETS = 1000
 
 
@@ -37,8 +36,8 @@ def outcomes_of(
     rows = np.flatnonzero(rows_in_use(values) & (sets.sizes != 1))
     is_many, hidden = len(rows) > MANY_SETS, np.zeros(len(groups), np.intp)
     if is_many and shape:
-        members = ((slice(i, i + 1), fused.at[i], probabilities.at[i]) for i in range(len(groups)))
-        return [x for i, m, p in members for x in outcomes_of(groups[i], m, p, k[i], most_sets)]
+        alone = ((slice(i, i + 1), fused.at[i], probabilities.at[i]) for i in range(len(groups)))
+        return [x for i, m, p in alone for x in outcomes_of(groups[i], m, p, k[i], most_sets)]
     if is_many and most_sets is not None and len(rows) > most_sets:
         count, rows = len(rows), heaviest(values, rows, MOST_ROWS)
         hidden += count - len(rows)
@@ -50,15 +49,11 @@ def outcomes_of(
 
     singles, chances = by_group(fused.singletons()), by_group(probabilities)
     masses = np.asarray(values[rows], dtype=float).T
-    if is_many:
-        bel, pl = map(by_group, beliefs_and_plausibilities(storage_of(fused), n, masks))
-        chance = np.einsum("gl,sl->gs", chances, flags)  # it makes no copy of the flags as floats
-    else:
-        labels = flags.T.astype(float)
-        shared = labels.T @ labels  # how many labels two sets have in common
-        is_inside = (shared == shared.diagonal()[:, None]) & (shared > 0)
-        bel, pl = (singles @ labels + masses @ counted for counted in (is_inside, shared > 0))
-        chance = chances @ labels
+    bel, pl = (
+        np.asarray(totals, dtype=float).reshape(len(masks), len(groups)).T
+        for totals in beliefs_and_plausibilities(storage_of(fused), n, masks)
+    )
+    chance = np.einsum("gl,sl->gs", chances, flags)  # This makes no copy of the flags as floats.
     if most_sets is not None and len(rows) > most_sets:
         hidden += _hide_smallest(masses, most_sets)
     of_labels = np.stack([singles, singles, by_group(fused.contour()), chances], -1)

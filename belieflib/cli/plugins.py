@@ -52,9 +52,13 @@ def loaded(paths: Sequence[str]) -> Iterator[None]:
         own = [f for f in traceback.extract_tb(error.__traceback__) if f.filename in paths]
         if not own:
             raise
-        kind = "" if isinstance(error, BeliefError) else f"{type(error).__name__}: "
+        why = (
+            error.for_shell()
+            if isinstance(error, BeliefError)
+            else f"{type(error).__name__}: {error}"
+        )
         place = f"{own[-1].filename}, line {own[-1].lineno}"
-        raise click.ClickException(f"{place}: {kind}{error}") from None
+        raise click.ClickException(f"{place}: {why}") from None
 
 
 def keywords(entry: Entry, pairs: Sequence[str], flag: str) -> dict[str, object]:

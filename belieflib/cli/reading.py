@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import csv
 import os
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from typing import IO, Any
 
 import click
@@ -33,7 +33,7 @@ table_parameters = stacked(
     click.option(
         "--layout",
         type=click.Choice(LAYOUTS, case_sensitive=False),
-        help="A source a row; source, set and mass; a source a column; or a row for each member "
+        help="A source a row; source, set and mass; a source a column; or a row for each label "
         "of a source's one set.  [default: detected]",
     ),
     click.option("--source", metavar="COLUMN", help="The column that names the sources."),
@@ -108,17 +108,6 @@ def column_notes(evidence: Evidence, rules: Sequence[Entry]) -> list[str]:
     if evidence.reliability is not None and trusting:
         notes.append(f"The reliability column is used by {', '.join(trusting)}")
     return notes
-
-
-def check_columns(evidence: Evidence, options: Container[str]) -> None:
-    """Refuse a rule's option that the table gives too."""
-    given = zip(PER_SOURCE, ("weight", "reliability"), strict=True)
-    for option, column in given:
-        if option in options and getattr(evidence, column) is not None:
-            raise click.ClickException(
-                f"{evidence.file} has a {column} column, and --rule-option gives {option} too. "
-                f"Drop the option, or say --ignore {column}"
-            )
 
 
 def show_reading(evidence: Evidence, rules: Sequence[Entry]) -> None:

@@ -11,7 +11,7 @@ import click
 
 from belieflib.cli import terminal
 from belieflib.core.frame import Subset
-from belieflib.core.markup import as_text
+from belieflib.core.markup import aligned
 from belieflib.core.table import Table
 from belieflib.io.sets import set_speller
 from belieflib.io.text import csv_cell
@@ -34,9 +34,7 @@ def show_tables(*tables: Table) -> None:
         if table.title:
             terminal.show([terminal.printable(table.title), ""], "bold")
         if table.rows:
-            head, *body = terminal.aligned(
-                [[*map(as_text, r)] for r in (table.columns, *table.rows)]
-            )
+            head, *body = aligned([table.columns, *table.rows])
             terminal.show([head], "bold")
             terminal.show(body)
         if table.notes:

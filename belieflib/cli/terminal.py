@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import itertools
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from belieflib.core.markup import printable
+from belieflib.core.progress import progress_bar
 
-__all__ = ["aligned", "counted", "padded", "printable", "progress", "show"]
+__all__ = ["counted", "printable", "progress", "show"]
 
 PATIENCE = 0.5  # seconds of work before a bar appears
 
@@ -25,51 +27,13 @@ def show(lines: Iterable[str], style: str | None = None) -> None:
 
 
 @contextmanager
-def progress(text: str, steps: int | None = None) -> Iterator[Callable[[], None]]:
-    """Show a bar on standard error if that is a terminal and the work is long. Yields a stepper."""
-    if not sys.stderr.isatty():
-        yield lambda: None
-        return
-    from threading import Timer
-
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
-
-    columns = text, BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
-    bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
-    task, timer = bar.add_task(text, total=steps), Timer(PATIENCE, bar.start)
-    timer.start()
-    try:
-        yield lambda: bar.advance(task)
-    finally:
-        timer.cancel()
-        timer.join()
-        if bar.live.is_started:
-            bar.stop()
+def progress(text: str, steps: int | None = None) -> Iterator[Callable[[], object]]:
+    """Show a bar if the work is long and on a terminal. Yield a function that counts a step."""
+    done = itertools.count(1)
+    with progress_bar(text, steps, wanted=sys.stderr.isatty(), delay=PATIENCE) as show_done:
+        yield lambda: show_done(next(done))
 
 
 def counted(count: int, noun: str) -> str:
     """A number and its noun, as in "1 source" and "2,000 sources"."""
     return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
-    """Lay out rows of texts in columns."""
-    columns = map(padded, zip(*rows, strict=True))
-    return ["  ".join(row).rstrip() for row in zip(*columns, strict=True)]
-
-
-def padded(texts: Iterable[str]) -> list[str]:
-    """Make texts printable and equally wide on the screen."""
-    cells = list(map(printable, texts))
-    widths = list(map(_width, cells))
-    widest = max(widths)
-    return [cell + " " * (widest - width) for cell, width in zip(cells, widths, strict=True)]
-
-
-def _width(text: str) -> int:
-    if text.isascii() or text in ("Ω", "∅"):
-        return len(text)
-    from rich.cells import cell_len
-
-    return cell_len(text)

@@ -33,7 +33,7 @@ ATTRS_KEY = "belieflib"
 
 
 def mass_display(focal: Focal, frame: Frame, whole: bool) -> Table:
-    """A row for each focal set, or for each member of a batch. A preview keeps the largest."""
+    """A row for each focal set, or for each batch element. A preview keeps the largest."""
     mass = pack(focal, frame.size)
     if mass.shape:
         return _batch_display(mass, frame, whole)
@@ -55,40 +55,40 @@ def mass_display(focal: Focal, frame: Frame, whole: bool) -> Table:
 
 
 def _batch_display(mass: Packed, frame: Frame, whole: bool) -> Table:
-    values = mass.values if whole else _first_members(mass.values)
+    values = mass.values if whole else _first_elements(mass.values)
     rows = np.flatnonzero(rows_in_use(values))
     kept = rows if whole else heaviest(values, rows, MOST_COLUMNS - 1)
     order, sets = _in_order(mass, kept, frame)
-    return _by_member(sets, values[order], mass.shape, "masses", sets=len(rows) - len(kept))
+    return _by_element(sets, values[order], mass.shape, "masses", sets=len(rows) - len(kept))
 
 
 def probability_display(values: Values, frame: Frame, whole: bool) -> Table:
-    """A row for each label, or for each member of a batch. The first axis follows the frame."""
+    """A row for each label, or for each batch element. The first axis follows the frame."""
     shape, rows = values.shape[1:], np.arange(frame.size)
     values = values.reshape(frame.size, math.prod(shape))
     if not whole:
-        values = _first_members(values)
+        values = _first_elements(values)
         if shape:
             rows = np.sort(heaviest(values, rows, MOST_COLUMNS - 1))
         elif frame.size > MOST_ROWS:
             rows = heaviest(values, rows, PREVIEW_ROWS)
     labels, hidden = [str(frame.labels[row]) for row in rows], frame.size - len(rows)
     if shape:
-        return _by_member(labels, values[rows], shape, "distributions", labels=hidden)
+        return _by_element(labels, values[rows], shape, "distributions", labels=hidden)
     lines = zip(labels, values[rows, 0].tolist(), strict=True)
     return Table(["label", "probability"], lines, notes=left_out(labels=hidden))
 
 
-def _by_member(
+def _by_element(
     titles: Sequence[Any], values: Values, shape: tuple[int, ...], noun: str, /, **hidden: int
 ) -> Table:
-    members = zip(np.ndindex(shape), _cells(values).T.tolist(), strict=False)
-    rows = [[", ".join(map(str, index)), *row] for index, row in members]
+    elements = zip(np.ndindex(shape), _cells(values).T.tolist(), strict=False)
+    rows = [[", ".join(map(str, index)), *row] for index, row in elements]
     notes = left_out(rows=math.prod(shape) - len(rows), **hidden)
     return Table(["index", *titles], rows, f"A batch of {noun} of shape {shape}", notes)
 
 
-def _first_members(values: Values) -> Values:
+def _first_elements(values: Values) -> Values:
     return values if values.shape[1] <= MOST_ROWS else values[:, :PREVIEW_ROWS]
 
 

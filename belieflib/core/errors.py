@@ -1,8 +1,9 @@
 """Every error that belieflib raises. All but `MissingExtraError` are kinds of `ValueError`."""
 
-from belieflib.kernels.errors import BeliefError, DomainError, SizeLimitError
+from belieflib.kernels.errors import Advice, BeliefError, DomainError, SizeLimitError
 
 __all__ = [
+    "Advice",
     "BeliefError",
     "DomainError",
     "FileFormatError",
@@ -59,7 +60,10 @@ class TotalConflictError(BeliefError):
     """
 
     def __init__(
-        self, message: str, sources: tuple[int, ...] = (), index: tuple[int, ...] = ()
+        self,
+        message: str | tuple[str | Advice, ...],
+        sources: tuple[int, ...] = (),
+        index: tuple[int, ...] = (),
     ) -> None:
-        super().__init__(message)
+        super().__init__(*(message if isinstance(message, tuple) else [message]))
         self.sources, self.index = sources, index

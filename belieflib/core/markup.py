@@ -1,8 +1,10 @@
-"""One value as plain text, HTML or LaTeX. Whatever users wrote stays text."""
+"""Values as plain text, aligned columns, HTML or LaTeX. Whatever users wrote stays text."""
 
 from __future__ import annotations
 
 import re
+import sys
+from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
 
@@ -20,7 +22,7 @@ _GREEK = (
 _SIGNS = "∅emptyset ∪cup ∩cap ¬neg ≤leq ≥geq ≠neq ≈approx ×times ∞infty →to"
 _LATEX = str.maketrans(
     {
-        **{word[0]: f"$\\{word[1:]}$" for word in f"{_GREEK} {_SIGNS}".split()},
+        **{pair[0]: f"$\\{pair[1:]}$" for pair in f"{_GREEK} {_SIGNS}".split()},
         **{sign: f"\\{sign}" for sign in "#$%&_{}"},
         # After a row's \\, these would be read as its arguments.
         **{sign: f"{{{sign}}}" for sign in "[]*"},
@@ -45,6 +47,8 @@ def printable(text: str) -> str:
 
 def as_text(value: Any) -> str:
     """A value on one line: floats to six digits, exact numbers as they are, None as nothing."""
+    if type(value) is str:
+        return printable(value)
     if isinstance(value, float | Wide):
         return format(value, ".6g")
     if isinstance(value, Fraction) and value.denominator.bit_length() > _EXACT_BITS:
@@ -52,8 +56,30 @@ def as_text(value: Any) -> str:
     return "" if value is None else printable(str(value))
 
 
+def aligned(rows: Iterable[Iterable[Any]]) -> list[str]:
+    """Lay out rows of values in columns, and return a line for each row."""
+    columns = map(padded, zip(*rows, strict=True))
+    return ["  ".join(row).rstrip() for row in zip(*columns, strict=True)]
+
+
+def padded(values: Iterable[Any]) -> list[str]:
+    """Write the values of one column as texts that are equally wide on the screen."""
+    cells = list(map(as_text, values))
+    widths = list(map(_screen_width, cells))
+    widest = max(widths)
+    return [cell + " " * (widest - width) for cell, width in zip(cells, widths, strict=True)]
+
+
+def _screen_width(text: str) -> int:
+    if text.isascii() or text in ("Ω", "∅", "…"):  # Most tables then need not import Rich.
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
 def set_text(subset: Subset) -> str:
-    """What `str` gives, with no member left out."""
+    """What `str` gives, with no label left out."""
     if not subset or 1 < len(subset) == len(subset.frame):
         return str(subset)
     return f"{{{', '.join(map(str, subset))}}}"
@@ -77,7 +103,7 @@ def as_latex(value: Any) -> str:
         value = set_text(value)
     elif isinstance(value, int | float | Fraction | Wide) and not isinstance(value, bool):
         return f"${_number(as_text(value))}$"
-    elif type(value).__module__.startswith("sympy."):
+    elif "sympy" in sys.modules and isinstance(value, sys.modules["sympy"].Basic):
         return f"${_expression(value)}$"
     return re.sub("-(?=-)", "-{}", as_text(value).translate(_LATEX))  # -- would be a dash
 

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from belieflib.core.errors import UsageError
 from belieflib.core.extras import needs_extra
 from belieflib.core.frame import Subset
-from belieflib.core.markup import as_html, as_latex, as_text, set_text
+from belieflib.core.markup import aligned, as_html, as_latex, as_text, set_text
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MOST_ROWS = 60
 MOST_COLUMNS = 24
@@ -31,7 +34,7 @@ class Tabular:
         begin = rf"\begin{{tabular}}{{{'l' * len(table.columns)}}}"
         return "\n".join([begin, r"\hline", head, r"\hline", *body, r"\hline", r"\end{tabular}"])
 
-    def to_pandas(self) -> Any:
+    def to_pandas(self) -> pd.DataFrame:
         """The whole table as a DataFrame, indexed by its first column. Sets become text."""
         with needs_extra("pandas"):
             import pandas as pd
@@ -105,9 +108,7 @@ class Table(Tabular):
 
     def __repr__(self) -> str:
         rows, notes = self._cut()
-        lines = [list(map(as_text, row)) for row in rows]
-        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-        text = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
+        text = aligned(rows)
         return "\n".join([as_text(self.title)] * bool(self.title) + text + [*map(as_text, notes)])
 
     def _cut(self) -> tuple[list[tuple[Any, ...]], list[str]]:

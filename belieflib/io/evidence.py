@@ -16,15 +16,6 @@ from belieflib.io.cells import Floats, Indices, Texts, categories, sums_to_one
 from belieflib.kernels import limits
 from belieflib.kernels.numbers.kinds import Flags
 
-# Every row of a batch pays for every set in it. With more sets of several labels than this, only
-# groups that use the same sets share a batch.
-SHARED_SETS = 16
-# On a frame of at most this many labels, so few sets exist that rare groups are pooled anyway.
-SMALL_FRAME = 8
-RARE_GROUPS = 16
-# Groups times sets in one batch, which bounds the memory that a rule works in.
-BATCH_CELLS = 200_000
-
 
 def is_wanted(names: Texts, only: Sequence[str]) -> Flags:
     """Tell which sources the user chose. Choosing none chooses all."""
@@ -133,9 +124,9 @@ class Evidence:
     def rule_options(self, groups: Indices, options: Sequence[str]) -> dict[str, Any]:
         """Return the weights and reliabilities that are among a rule's `options`, by source."""
         columns = {"weights": self.weight, "reliabilities": self.reliability}
-        members = self.members(groups).T
+        numbers = self.source_numbers(groups).T
         return {
-            name: list(values[members]) if len(groups) > 1 else values[members[:, 0]].tolist()
+            name: list(values[numbers]) if len(groups) > 1 else values[numbers[:, 0]].tolist()
             for name, values in columns.items()
             if values is not None and name in options
         }
@@ -193,8 +184,8 @@ class Evidence:
         sizes = np.bincount(self.group_of)
         return np.argsort(self.group_of, kind="stable"), sizes.cumsum() - sizes, sizes
 
-    def members(self, groups: Indices) -> Indices:
-        """Return the sources' numbers, a row a group, for groups of one size."""
+    def source_numbers(self, groups: Indices) -> Indices:
+        """Return the sources' numbers, with a row for each group, for groups of one size."""
         order, starts, sizes = self._by_group
         return order[starts[groups, None] + np.arange(sizes[groups[0]])]
 
@@ -203,35 +194,4 @@ class Evidence:
 
         One group gives single masses.
         """
-        return [self._stacked(column) for column in self.members(groups).T]
-
-    @property
-    def has_many_sets(self) -> bool:
-        """Whether a batch of all the groups would be mostly zeros."""
-        compound = sum(mask.bit_count() > 1 for mask in self.entries.masks)
-        return len(self.groups) > 1 and compound > SHARED_SETS
-
-    def batches(self, by_sets: bool) -> Iterator[Indices]:
-        """Yield the groups in batches of one size and, if `by_sets`, with the same sets.
-
-        None is padded to fit a batch: a vacuous source changes some rules' results.
-        """
-        sizes, masks = self._by_group[2], self.entries.masks
-        kinds = self._kinds(sizes) if by_sets else sizes
-        if by_sets and len(self.frame) <= SMALL_FRAME:
-            kinds = np.where(np.bincount(kinds)[kinds] < RARE_GROUPS, -sizes, kinds)
-        by_kind = np.argsort(kinds, kind="stable")
-        step = max(1, BATCH_CELLS // max(len(self.frame), min(len(masks), 256)))
-        for alike in np.split(by_kind, np.flatnonzero(np.diff(kinds[by_kind])) + 1):
-            for start in range(0, len(alike), step):
-                yield alike[start : start + step]
-
-    def _kinds(self, sizes: Indices) -> Indices:
-        """Number the groups so that those of one size that use the same sets share a number."""
-        count = len(self.entries.masks)
-        pairs = np.sort(self.group_of[self.entries.source_of] * count + self.entries.set_of)
-        pairs = pairs[np.diff(pairs, prepend=-1) > 0]
-        edges = np.searchsorted(pairs // count, np.arange(len(sizes) + 1)) * pairs.itemsize
-        joined = (pairs % count).tobytes()
-        used = (joined[low:high] for low, high in pairwise(edges.tolist()))
-        return categories(list(zip(sizes.tolist(), used, strict=True)))[1]
+        return [self._stacked(column) for column in self.source_numbers(groups).T]

@@ -3,15 +3,38 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from typing import Any, Literal, TypedDict, get_args
 
 from belieflib.core.errors import UsageError
 from belieflib.core.frame import Frame
+from belieflib.core.text import listed
 
-LAYOUTS = ("wide", "long", "columns", "supports")
-SUMS = ("strict", "rest", "normalize")
-HIDDEN = ("skip", "read")
+Layout = Literal["wide", "long", "columns", "supports"]
+Sums = Literal["strict", "rest", "normalize"]
+Hidden = Literal["skip", "read"]
+LAYOUTS, SUMS, HIDDEN = get_args(Layout), get_args(Sums), get_args(Hidden)
+
+
+class ReaderArguments(TypedDict, total=False):
+    """The keyword arguments of `read_masses` other than `by`."""
+
+    frame: Frame | Sequence[Hashable] | None
+    layout: Layout | None
+    source: str | None
+    set: str | None
+    mass: str | None
+    ignorance: str | Sequence[str]
+    ignore: str | Sequence[str]
+    keep: str | Sequence[str]
+    only: str | Sequence[str]
+    sums: Sums
+    letters: bool
+    header: int | None
+    hidden: Hidden | None
+    sheet: str | None
+    encoding: str | None
 
 
 @dataclass(frozen=True)
@@ -50,6 +73,19 @@ class ReadOptions:
         if self.layout in ("wide", "columns") and (self.mass, self.set) != (None, None):
             named = f"{self.spell('set')} and {self.spell('mass')}"
             raise UsageError(f"{named} name the columns of a long table, or of one of supports")
+
+    @classmethod
+    def from_arguments(cls, **arguments: Any) -> ReadOptions:
+        """Take the arguments of a public function, where one name may stand for a list."""
+        known = ["by", *ReaderArguments.__annotations__]
+        if unknown := [name for name in arguments if name not in known]:
+            raise UsageError(f"the reader has no option {listed(unknown)}; use {listed(known)}")
+        for name in "ignorance", "ignore", "keep", "only":
+            names = arguments.get(name)
+            arguments[name] = [names] if isinstance(names, str | int) else list(names or ())
+        if not isinstance(arguments.get("frame"), Frame | None):
+            arguments["frame"] = Frame(arguments["frame"])
+        return cls(**arguments)
 
     def spell(self, name: str, value: str | int | list[str] | None = None) -> str:
         """Write an option as this user would type it: in a shell or in Python."""

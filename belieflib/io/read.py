@@ -9,14 +9,14 @@ from dataclasses import replace
 from functools import partial
 from typing import IO, Any
 
-from belieflib.core.errors import FileFormatError
+from belieflib.core.errors import FileFormatError, UsageError
 from belieflib.core.frame import Frame
 from belieflib.core.text import listed
 from belieflib.io.delimited import read_delimited
 from belieflib.io.evidence import Evidence, is_wanted
 from belieflib.io.labels import is_stated_ignorance
 from belieflib.io.layouts import read_sheet
-from belieflib.io.options import ReadOptions
+from belieflib.io.options import Hidden, Layout, ReadOptions, Sums
 from belieflib.io.pooling import pool
 from belieflib.io.sheet import Sheet
 from belieflib.io.text import File, decoded, named_data
@@ -33,7 +33,7 @@ def read_masses(
     *,
     by: str | None = None,
     frame: Frame | Sequence[Hashable] | None = None,
-    layout: str | None = None,
+    layout: Layout | None = None,
     source: str | None = None,
     set: str | None = None,
     mass: str | None = None,
@@ -41,10 +41,10 @@ def read_masses(
     ignore: str | Sequence[str] = (),
     keep: str | Sequence[str] = (),
     only: str | Sequence[str] = (),
-    sums: str = "strict",
+    sums: Sums = "strict",
     letters: bool = False,
     header: int | None = None,
-    hidden: str | None = None,
+    hidden: Hidden | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
 ) -> dict[Any, Any]:
@@ -55,7 +55,7 @@ def read_masses(
         by: A column that groups the rows. The result then maps each group to such a dict.
         frame: The labels, where the table leaves some out or leaves them in doubt.
         layout: "wide" (a source a row), "long" (source, set, mass), "columns" (a source a
-            column) or "supports" (a source's rows are the members of one set). By default the
+            column) or "supports" (a source's rows are the labels of one set). By default the
             table shows which of the first three.
         source: The column that names the sources.
         set: The column of sets, in a long table or one of supports.
@@ -81,17 +81,17 @@ def read_masses(
     >>> masses["noise"].pl("pump")
     0.75
     """
-    options = ReadOptions(
+    options = ReadOptions.from_arguments(
         by=by,
-        frame=frame if frame is None or isinstance(frame, Frame) else Frame(frame),
+        frame=frame,
         layout=layout,
         source=source,
         set=set,
         mass=mass,
-        ignorance=_names(ignorance),
-        ignore=_names(ignore),
-        keep=_names(keep),
-        only=_names(only),
+        ignorance=ignorance,
+        ignore=ignore,
+        keep=keep,
+        only=only,
         header=header,
         hidden=hidden,
         sums=sums,
@@ -109,10 +109,18 @@ def read_masses(
     return _by_name(evidence)
 
 
-def read_evidence(files: File | list[File], options: ReadOptions) -> Evidence:
+def read_evidence(files: File | Sequence[File], options: ReadOptions) -> Evidence:
     """Read and check a file of masses, or several whose sources are pooled."""
     readers: list[Callable[[ReadOptions], Evidence]] = []
-    for file in files if isinstance(files, list) else [files]:
+    several = (
+        files if isinstance(files, Sequence) and not isinstance(files, str | bytes) else [files]
+    )
+    if not several:
+        raise UsageError("give at least one file")
+    places = [os.path.realpath(x) if isinstance(x, str | os.PathLike) else id(x) for x in several]
+    if len({*places}) < len(places):
+        raise UsageError("a file is given twice, which would count its evidence twice")
+    for file in several:
         name, contents = _contents(file, options)
         if isinstance(contents, Sheet):
             readers.append(partial(read_sheet, contents))
@@ -121,10 +129,6 @@ def read_evidence(files: File | list[File], options: ReadOptions) -> Evidence:
 
             readers.append(partial(stored_evidence, contents, name))
     return _as_chosen(pool(readers, options), options)
-
-
-def _names(names: str | Sequence[str] | None) -> list[str]:
-    return [names] if isinstance(names, str | int) else list(names or ())
 
 
 def _as_chosen(evidence: Evidence, options: ReadOptions) -> Evidence:

@@ -6,15 +6,16 @@ import math
 import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from functools import wraps
 from typing import TYPE_CHECKING, Any, ParamSpec, Protocol, TypedDict
 
 import numpy as np
 
 from belieflib.core.checks import count_of
-from belieflib.core.errors import SimulationError, UsageError
+from belieflib.core.errors import Advice, SimulationError, UsageError
 from belieflib.core.frame import Frame
+from belieflib.core.progress import progress_bar
 from belieflib.core.text import listed
 from belieflib.kernels.arrays.in_place import add_masses
 from belieflib.kernels.sampling import generator_from
@@ -99,12 +100,12 @@ def simulated(
     parts: list[Packed] = []
     done = survivors = 0
     results = _results(experiment, tasks, executor, precision is not None)
-    with closing(results), _bar(progress) as show:
+    with closing(results), progress_bar("Simulating", 1, wanted=progress) as show:
         for counts in results:
             parts = _gathered([*parts, counts])
             done += int(counts.values.sum())
             survivors += int(counts.values[counts.sets.sizes > 0].sum())
-            show(max(done / most, survivors / needed))
+            show(min(1, max(done / most, survivors / needed)))
             if survivors >= max(needed, FEW_SURVIVORS):
                 break
             if trials is None and done >= PATIENCE and survivors < FEW_SURVIVORS:
@@ -115,8 +116,9 @@ def simulated(
                     raise _out_of_reach(needed, most, f"as {survivors:,} of {done:,} survived")
     if survivors < min(FEW_SURVIVORS, done / 20):
         raise SimulationError(
-            f"too few trials survived the conflict: {survivors} of {done:,}; raise trials=, "
-            "discount the sources, or compute the result exactly"
+            f"too few trials survived the conflict: {survivors} of {done:,}; raise ",
+            Advice("trials=", "--trials"),
+            ", discount the sources, or compute the result exactly",
         )
     return Estimate(add_masses(parts) if parts[1:] else parts[0], frame, confidence)
 
@@ -203,16 +205,3 @@ def _out_of_reach(needed: float, most: int, why: str) -> SimulationError:
         f"this precision needs {amount} surviving trials, and {most:,} trials give too few, "
         f"{why}; ask for less precision, or allow more trials"
     )
-
-
-@contextmanager
-def _bar(wanted: bool) -> Iterator[Callable[[float], object]]:
-    if not wanted:
-        yield lambda share: None
-        return
-    from rich.console import Console
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True)) as bar:
-        task = bar.add_task("Simulating", total=1)
-        yield lambda share: bar.update(task, completed=min(share, 1))

@@ -38,7 +38,7 @@ def fault_tree(roots: Sequence[Element], top: str | None) -> FaultTree:
             raise ModelError("no gate is defined")
         return FaultTree(gates, events, top)
     except ModelError as error:
-        raise ModelError(f"{listed((root.file for root in roots), str)}: {error}") from None
+        raise error.within(listed((root.file for root in roots), str)) from None
 
 
 def _house_event(element: Element) -> bool:
