@@ -40,7 +40,7 @@ _LABELS: tuple[Hashable, ...] = ("a", "b", "c", "ab", 2, 0, 1, "pump", "é", -1)
 
 
 def frames(min_size: int = 1, max_size: int = 5) -> st.SearchStrategy[Frame]:
-    """Frames of string and integer labels, in any order."""
+    """Draw frames of string and integer labels, in any order."""
     labels = [*_LABELS, *(f"x{i}" for i in range(len(_LABELS), max_size))]
     return st.builds(
         lambda shuffled, size: Frame(shuffled[:size]),
@@ -50,12 +50,12 @@ def frames(min_size: int = 1, max_size: int = 5) -> st.SearchStrategy[Frame]:
 
 
 def subsets(frame: Frame, *, allow_empty: bool = True) -> st.SearchStrategy[Subset]:
-    """Subsets of `frame`."""
+    """Draw subsets of `frame`."""
     return st.integers(0 if allow_empty else 1, frame.full_mask).map(frame.from_mask)
 
 
 def shapes(min_side: int = 1, max_side: int = 3, max_dims: int = 2) -> st.SearchStrategy[Shape]:
-    """Batch shapes of at least one axis."""
+    """Draw batch shapes of at least one axis."""
     return st.lists(st.integers(min_side, max_side), min_size=1, max_size=max_dims).map(tuple)
 
 
@@ -71,7 +71,7 @@ def masses(
     max_focal_sets: int = 6,
     decades: int = 0,
 ) -> Mass:
-    """Single masses on `frame`, or on a drawn frame.
+    """Draw single masses on `frame`, or on a drawn frame.
 
     Args:
         number: Makes each value from a `Fraction`: `float`, `Fraction` or `sympy.Rational`.
@@ -114,14 +114,14 @@ def masses(
 def batches(
     draw: st.DrawFn, /, frame: Frame | None = None, *, shape: Shape | None = None, **options: Any
 ) -> Mass:
-    """Batches whose members each have their own focal sets. `options` go to :func:`masses`."""
+    """Draw batches whose elements have their own focal sets. `options` go to :func:`masses`."""
     on = draw(frames()) if frame is None else frame
     sides = draw(shapes()) if shape is None else shape
     count = math.prod(sides)
-    # An empty batch still needs columns, so one member is always drawn.
-    members = [draw(masses(on, **options)) for _ in range(max(count, 1))]
-    sets = list(dict.fromkeys(subset for member in members for subset in member.focal_sets))
-    rows = np.array([[member[subset] for subset in sets] for member in members])
+    # An empty batch still needs columns, so one element is always drawn.
+    elements = [draw(masses(on, **options)) for _ in range(max(count, 1))]
+    sets = list(dict.fromkeys(subset for element in elements for subset in element.focal_sets))
+    rows = np.array([[element[subset] for subset in sets] for element in elements])
     return Mass.from_arrays(sets, rows[:count].reshape(*sides, len(sets)), on)
 
 
@@ -137,7 +137,7 @@ def sources(
     compatible: bool = False,
     **options: Any,
 ) -> list[Mass]:
-    """Lists of masses on one frame, or of batches if `shape` is given.
+    """Draw lists of masses on one frame, or of batches if `shape` is given.
 
     With `compatible`, the sources are never in total conflict. `options` go to :func:`masses`.
     """
@@ -151,7 +151,7 @@ def sources(
 
 
 def _focal_masks(frame: Frame, kind: Kind, limit: int) -> st.SearchStrategy[list[int]]:
-    """The focal sets of one mass of this kind, as distinct masks."""
+    """Draw the focal sets of one mass of this kind, as distinct bitmasks."""
     if kind not in KINDS:
         raise UsageError(f"kind must be one of {', '.join(KINDS)}, not {kind!r}")
 

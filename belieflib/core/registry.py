@@ -76,7 +76,7 @@ class Registry(Generic[E]):
         return entry
 
     def get(self, name: object) -> E:
-        """The entry of this name."""
+        """Return the entry of this name."""
         if not isinstance(name, str):
             raise UsageError(f"a {self._noun} is a name or a function, not {type(name).__name__}")
         key = name_key(name)
@@ -90,12 +90,12 @@ class Registry(Generic[E]):
         return self._entries[key]
 
     def entries(self) -> list[E]:
-        """All entries, in the order that they were registered."""
+        """Return all entries, in the order that they were registered."""
         self._offers.load_all()
         return list(self._entries.values())
 
     def _accept(self, name: str, offered: Any) -> None:
-        """A module, or a decorated function, has registered itself by being imported."""
+        """Register an entry point. A module or decorated function did so when it was imported."""
         if not inspect.ismodule(offered) and offered not in self._entries.values():
             if not callable(offered) or is_entry(offered):
                 raise UsageError(f"it must be a module, or the function of a {self._noun}")
@@ -103,7 +103,7 @@ class Registry(Generic[E]):
 
 
 def name_key(name: str) -> str:
-    """What is left of a name when case and separators are ignored."""
+    """Return the name without case and separators, for look-up."""
     return name.casefold().replace("-", "").replace("_", "").replace(" ", "")
 
 
@@ -120,8 +120,8 @@ def declared(
     wrapper._entry = wrapper  # tells it from a user's wrapper, which copies its attributes
     wrapper.name = name or getattr(function, "__name__", repr(function))
     wrapper.laws, wrapper.reference, wrapper.domain = frozenset(laws), reference, domain
-    if strangers := [law for law in wrapper.laws if not isinstance(law, Law)]:
-        raise UsageError(f"laws must be members of Law, not {listed(strangers)}")
+    if unknown := [law for law in wrapper.laws if not isinstance(law, Law)]:
+        raise UsageError(f"laws must be members of Law, not {listed(unknown)}")
     wrapper.signature = inspect.signature(function)
     named = [
         parameter
@@ -134,12 +134,12 @@ def declared(
 
 
 def is_entry(function: object) -> bool:
-    """Whether `declared` made this."""
+    """Tell whether this function is a rule or a transform that `declared` made."""
     return getattr(function, "_entry", None) is function
 
 
 def why_not(entry: Entry, *masses: Mass, options: Container[str] = ()) -> str | None:
-    """Why an entry cannot be applied to these masses with these options, if it cannot."""
+    """Return why an entry cannot be applied to these masses with these options, or None."""
     if missing := _missing_options(entry, options):
         return f"it needs the option {missing}"
     return next(filter(None, map(entry.domain, masses)), None) if entry.domain else None
@@ -152,7 +152,7 @@ def check_domain(entry: Entry, mass: Mass) -> None:
 
 
 def check_options(entry: Entry, options: Mapping[str, Any]) -> None:
-    """Refuse options that the entry does not have, and miss none that it needs."""
+    """Raise if an option is unknown to the entry, or if one that it needs is missing."""
     parameters = entry.signature.parameters
     takes_any = any(p.kind is p.VAR_KEYWORD for p in parameters.values())
     if not takes_any and (unknown := [name for name in options if name not in parameters]):

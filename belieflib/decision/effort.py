@@ -11,15 +11,23 @@ from belieflib.decision.fusion import Fusion
 from belieflib.kernels import limits
 from belieflib.kernels.numbers.kinds import Kind
 from belieflib.kernels.storage import kind_in, masks_of, set_count
+from belieflib.rules.registry import Cost, RuleLike, get_rule
 
 MOST_SETS = 2**12
 MOST_TUPLES = 2**16  # of floats; exact numbers get a 32nd of this
 MOST_COMPARED = 2**11  # sources, for a rule that holds a distance for each pair
 
 
-def is_quick(rule: str, sources: Sequence[Mass], sequential: bool) -> bool:
-    """Whether the rule lists few tuples and makes few focal sets. The sources share one order."""
-    if rule == "deng" and not sequential and len(sources) > MOST_COMPARED:
+def is_quick(rule: RuleLike, sources: Sequence[Mass], sequential: bool) -> bool:
+    """Tell from a rule's declared cost whether it lists few tuples and makes few focal sets.
+
+    The sources' frames must have their labels in the same order.
+    """
+    return _is_cheap(get_rule(rule).cost, sources, sequential)
+
+
+def _is_cheap(cost: Cost, sources: Sequence[Mass], sequential: bool) -> bool:
+    if cost == "distances" and not sequential and len(sources) > MOST_COMPARED:
         return False
     n, whole = sources[0].frame.size, sources[0].frame.full_mask
     families = [frozenset(masks_of(storage_of(source))) for source in sources]
@@ -28,26 +36,32 @@ def is_quick(rule: str, sources: Sequence[Mass], sequential: bool) -> bool:
         Kind.FRACTION,
         Kind.SYMBOLIC,
     )
-    if (rule == "pcr5" or (rule == "pcr6" and is_exact)) and len(sources) > 2:
+    if (cost == "tuples" or (cost == "tuples_if_exact" and is_exact)) and len(sources) > 2:
         if sequential:  # each step multiplies the digits of exact numbers
-            return (not is_exact or len(sources) <= 4) and is_quick("murphy", sources, False)
+            return (not is_exact or len(sources) <= 4) and _is_cheap("mean_product", sources, False)
         tuples = 32 if is_exact else 1
         return all((tuples := tuples * len(family)) <= MOST_TUPLES for family in families)
 
-    if rule == "dubois_prade":  # it carries each intersection with its union
+    if cost == "intersections_and_unions":  # Each intersection is carried with its union.
         families = [frozenset(m | (m ^ whole) << n for m in family) for family in families]
-    elif rule in ("murphy", "deng", "cautious", "bold"):  # any set may meet any other
-        families = [given] * (len(sources) if rule in ("murphy", "deng") else len(given))
+        possible = 3**n
+    else:
+        possible = 2**n
+    # Under these costs any focal set may meet any other, even one of the same source.
+    if cost in ("mean_product", "distances"):
+        families = [given] * len(sources)
+    elif cost in ("intersection_closure", "union_closure"):
+        families = [given] * len(given)
     most = max(MOST_SETS, 2 * len(given))
-    if rule == "average" or (3 if rule == "dubois_prade" else 2) ** n <= most:
+    if cost == "mixture" or possible <= most:
         return True
-    return _stays_within(most, families, or_ if rule in ("disjunctive", "bold") else and_)
+    return _stays_within(most, families, or_ if cost in ("unions", "union_closure") else and_)
 
 
 def check_leaving_out(fusion: Fusion, fused: Mass | None) -> None:
     """Refuse a fusion that is too large to repeat without each of its sources in turn."""
     counts = [set_count(storage_of(source)) for source in fusion.sources]
-    if fusion._pool() is None:
+    if fusion.merging_rule() is None:
         remedy = f"{fusion.rule.name} starts afresh without each source, so explain fewer"
         limits.check_size(len(counts) ** 2, limits.MAX_PAIRS // 10, "pairs of sources", remedy)
     elif fused is not None:
@@ -64,14 +78,16 @@ def check_leaving_out(fusion: Fusion, fused: Mass | None) -> None:
 def _stays_within(
     most: int, families: list[frozenset[int]], join: Callable[[int, int], int]
 ) -> bool:
-    sets, idle = set(families[0]), None
+    """Tell whether joining the families in turn never makes more than `most` sets."""
+    sets, without_effect = set(families[0]), None
     for family in families[1:]:
-        if family == idle:
+        if family == without_effect:
             continue
         joined: set[int] = set()
         for mask in family:
             joined.update(map(join, sets, repeat(mask)))
             if len(joined) > most:
                 return False
-        sets, idle = joined, family if joined == sets else None
+        """Tell whether joining the families in turn never makes more than `most` sets."""
+    sets, without_effect = joined, family if joined == sets else None
     return True

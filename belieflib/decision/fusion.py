@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from itertools import accumulate
 from typing import Any, NamedTuple
@@ -25,15 +25,15 @@ class Fusion(NamedTuple):
     options: dict[str, Any]
 
     def run(self) -> Mass:
-        """The fused mass."""
+        """Return the fused mass."""
         return combine(self.sources, self.rule, sequential=self.sequential, **self.options)
 
     def why_not(self) -> str | None:
-        """Why the rule cannot be applied as it stands, if it cannot."""
+        """Return why the rule cannot be applied to these sources, or None."""
         return why_not(self.rule, *self.sources, options=self.options)
 
     def without(self, positions: Collection[int]) -> Fusion:
-        """The fusion of the others. An option with a value for each source loses theirs too."""
+        """Return the fusion without these sources, and without their values in each option."""
         count = len(self.sources)
         kept = [i for i in range(count) if i not in positions]
         if not kept:
@@ -50,8 +50,8 @@ class Fusion(NamedTuple):
         return self._replace(sources=[self.sources[i] for i in kept], options=options)
 
     def without_each(self) -> list[Fusion]:
-        """For each source, the fusion of the others; in linear time, if the rule's laws allow."""
-        sources, pool = self.sources, self._pool()
+        """Return the fusion without each source in turn, in linear time if the laws allow."""
+        sources, pool = self.sources, self.merging_rule()
         if pool is not None and len(sources) > 1:
             with suppress(SizeLimitError):
                 before = list(accumulate(sources[:-1], pool))
@@ -60,8 +60,8 @@ class Fusion(NamedTuple):
                 return [self._replace(sources=a + b) for a, b in zip(starts, ends, strict=True)]
         return [self.without({i}) for i in range(len(sources))]
 
-    def _pool(self) -> Any:
-        """A rule by which neighbouring sources may be merged beforehand, if there is one."""
+    def merging_rule(self) -> Callable[[Mass, Mass], Mass] | None:
+        """Return a rule by which neighbouring sources may be merged beforehand, if there is one."""
         laws = self.rule.laws
         if self.rule.domain is not None and any(map(self.rule.domain, self.sources)):
             return None

@@ -21,13 +21,13 @@ Similarity: TypeAlias = Callable[..., Any]
 
 
 def squares(sets: Sets, values: Values, similarity: Similarity) -> Values:
-    """The form of each column with itself."""
+    """Return the form of each column with itself."""
     slabs = _weighted(sets, values, similarity, folded=is_float(values))
     return reduce(add, (column_products(values[rows], weighted) for rows, weighted in slabs))
 
 
 def square_of_few(few: Small, n: int, similarity: Similarity) -> float:
-    """The form of a dict of floats with itself."""
+    """Return the form of a dict of floats with itself."""
     table, total = _by_sizes(n, similarity), 0.0
     earlier: list[tuple[int, float]] = []
     for x, u in few.items():
@@ -45,18 +45,18 @@ def _by_sizes(n: int, similarity: Similarity) -> list[list[float]]:
 
 
 def gram(sets: Sets, values: Values, similarity: Similarity) -> Values:
-    """From values of shape (sets, items, members), each member's form of each pair of items."""
-    count, items, members = values.shape
-    limits.check_size(items * items * members, limits.MAX_NUMBERS, "numbers")
-    out = zeros((members, items, items), values)
-    for rows, weighted in _weighted(sets, values.reshape(count, items * members), similarity):
-        right = weighted.reshape(len(weighted), items, members).transpose(2, 0, 1)
+    """Return the form of each pair of items. `values` has the shape (sets, items, batch)."""
+    count, items, batch_size = values.shape
+    limits.check_size(items * items * batch_size, limits.MAX_NUMBERS, "numbers")
+    out = zeros((batch_size, items, items), values)
+    for rows, weighted in _weighted(sets, values.reshape(count, items * batch_size), similarity):
+        right = weighted.reshape(len(weighted), items, batch_size).transpose(2, 0, 1)
         left = values[rows].transpose(2, 1, 0)
-        if members == 1 and _is_worth_compressing(values[rows, :, 0], items):
-            left, right, total = _compressed(left[0]), np.ascontiguousarray(right[0]), out[0]
+        if batch_size == 1 and _is_worth_compressing(values[rows, :, 0], items):
+            left, right, total = _compress(left[0]), np.ascontiguousarray(right[0]), out[0]
         else:
             left, right, total = np.ascontiguousarray(left), np.ascontiguousarray(right), out
-        step = max(1, 4 * limits.SLAB_NUMBERS // max(items * members, 1))
+        step = max(1, 4 * limits.SLAB_NUMBERS // max(items * batch_size, 1))
         for start in range(0, items, step):  # in bands, so that the result is not held twice
             band = slice(start, start + step)
             total[..., band, :] += (left[band] if left.ndim == 2 else left[:, band]) @ right
@@ -64,10 +64,10 @@ def gram(sets: Sets, values: Values, similarity: Similarity) -> Values:
 
 
 def gram_bands(sets: Sets, values: Values, similarity: Similarity) -> Iterator[Values]:
-    """From values of shape (sets, items), the form of each pair of items, a few rows at a time."""
+    """Yield the form of each pair of items, a few rows at a time. `values` is (sets, items)."""
     items = values.shape[1]
     weighted = np.concatenate([slab for _, slab in _weighted(sets, values, similarity)])
-    left = _compressed(values.T) if _is_worth_compressing(values, items) else values.T
+    left = _compress(values.T) if _is_worth_compressing(values, items) else values.T
     step = max(1, limits.SLAB_NUMBERS // items)
     for start in range(0, items, step):
         yield left[start : start + step] @ weighted
@@ -76,19 +76,22 @@ def gram_bands(sets: Sets, values: Values, similarity: Similarity) -> Iterator[V
 def _weighted(
     sets: Sets, values: Values, similarity: Similarity, folded: bool = False
 ) -> Iterator[tuple[slice, Values]]:
-    """Σ over B of s(A, B)·value(B), for a slab of sets A at a time.
+    """Yield Σ over B of s(A, B)·value(B), for a slab of sets A at a time.
 
-    With `folded`, earlier slabs may be left out and later ones doubled, which no square notices.
+    With `folded`, only one triangle of the symmetric matrix is used, and counts twice. That gives
+    the same result only in the form of a column with itself.
     """
     count, is_exact = len(sets), is_object(values)
-    if count > limits.MATRIX_SETS and is_float(values):
+    # A matrix of all pairs is worth avoiding if it is larger than the values or than the cache.
+    is_large = count > limits.FEW_SETS and count * count > min(values.size, limits.BLOCK_NUMBERS)
+    if is_large and is_float(values):
         (others,) = (sets.sizes != 1).nonzero()
         if 4 * len(others) <= count and len(others) * count <= limits.SLAB_NUMBERS:
             yield slice(None), _mostly_singletons(sets, values, similarity, others)
             return
     most = limits.MAX_PRODUCTS // (1000 if is_exact else len(sets.bitmasks))
     limits.check_size(count * count, most, "pairs of focal sets")
-    columns = _compressed(values.T) if _is_worth_compressing(values, count) else values.T
+    columns = _compress(values.T) if _is_worth_compressing(values, count) else values.T
     step = max(1, limits.SLAB_NUMBERS // 4 // count)
     for start in range(0, count, step):
         rows = slice(start, start + step)
@@ -108,15 +111,15 @@ def _weighted(
 
 
 def _overlaps(sets: Sets, rows: slice | Index) -> tuple[Values, Values]:
-    """|A ∩ B| and |A ∪ B|, with a row for every set and a column for each of some."""
+    """Return |A ∩ B| and |A ∪ B|, with a row for every set and a column for each of some."""
     sizes = sets.sizes.astype(np.int32)
     shared = np.zeros((sets.count, len(sizes[rows])), np.int32)
     if shared.size * len(sets.bitmasks) <= limits.BLOCK_NUMBERS:
         common = sets.bitmasks[:, rows, None] & sets.bitmasks[:, None]
         shared += np.bitwise_count(common).sum(0, np.int32).T
     else:
-        for word in sets.bitmasks:
-            shared += np.bitwise_count(word[:, None] & word[rows])
+        for column in sets.bitmasks:
+            shared += np.bitwise_count(column[:, None] & column[rows])
     return shared, sizes[:, None] + sizes[rows] - shared
 
 
@@ -134,12 +137,12 @@ def _mostly_singletons(sets: Sets, values: Values, similarity: Similarity, other
 
 
 def _is_worth_compressing(values: Values, repeats: int) -> bool:
-    """Whether a product with this matrix is so large and thin as to repay importing SciPy."""
+    """Tell whether this matrix is so large and sparse that it repays importing SciPy."""
     is_large = not is_object(values) and values.size * repeats > 2**28
     return is_large and 20 * np.count_nonzero(values) < values.size
 
 
-def _compressed(matrix: Values) -> Any:
+def _compress(matrix: Values) -> Any:
     from scipy.sparse import csr_array
 
     return csr_array(matrix)

@@ -7,12 +7,14 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from belieflib.core.checks import common_shape
 from belieflib.core.errors import UsageError
 from belieflib.core.mass import Mass, align_frames, check_masses, storage_of
 from belieflib.core.probabilities import Probabilities
 from belieflib.core.sources import Sources, listed_sources
+from belieflib.core.types import PerElement
 from belieflib.kernels import limits
 from belieflib.kernels.arrays.totals import per_element
 from belieflib.kernels.numbers.kinds import Kind, convert_alike, is_object, kind_of
@@ -22,8 +24,10 @@ from belieflib.measures.norms import distance_of, distances_between
 from belieflib.transforms.shares import betp
 
 
-def jousselme(first: Mass, second: Mass) -> Any:
+def jousselme(first: Mass, second: Mass) -> PerElement:
     """√(½ δᵀDδ), with δ = m₁ − m₂ and ``D(A, B) = |A ∩ B| / |A ∪ B|`` (Jousselme et al. 2001).
+
+    It takes two masses on one frame, and returns a number from 0 to 1, or an array for batches.
 
     >>> jousselme(Mass({"a": 1}, ["a", "b"]), Mass({"b": 1}, ["a", "b"]))
     1.0
@@ -31,10 +35,12 @@ def jousselme(first: Mass, second: Mass) -> Any:
     return _distance(first, second, _half_jaccard)
 
 
-def belief_interval_distance(first: Mass, second: Mass) -> Any:
+def belief_interval_distance(first: Mass, second: Mass) -> PerElement:
     """√(Σ d² / 2ⁿ⁻¹) over all sets, where d is the Wasserstein distance between their [Bel, Pl].
 
     This is the Euclidean variant of Han, Dezert and Yang (2014), on the normalised masses.
+
+    It takes two masses on one frame, and returns a number from 0 to 1, or an array for batches.
 
     >>> a, b = Mass.simple("a", 0.5, ["a", "b"]), Mass.simple("b", 0.75, ["a", "b"])
     >>> round(belief_interval_distance(a, b), 3)
@@ -44,8 +50,10 @@ def belief_interval_distance(first: Mass, second: Mass) -> Any:
     return _distance(first.normalize(), second.normalize(), _interval_overlap)
 
 
-def tessem(first: Mass, second: Mass) -> Any:
+def tessem(first: Mass, second: Mass) -> PerElement:
     """The most that the two BetP differ on any set (Tessem 1993).
+
+    It takes two masses on one frame, and returns a number from 0 to 1, or an array for batches.
 
     >>> a, b = Mass.simple("a", 0.5, ["a", "b"]), Mass.simple("b", 0.75, ["a", "b"])
     >>> tessem(a, b)
@@ -58,8 +66,8 @@ def tessem(first: Mass, second: Mass) -> Any:
     return total_variation(betp(first), betp(second))
 
 
-def total_variation(p: Probabilities, q: Probabilities) -> Any:
-    """The most that two probabilities differ on any set."""
+def total_variation(p: Probabilities, q: Probabilities) -> PerElement:
+    """Return the most that two probabilities differ on any set."""
     a, b = convert_alike(p.to_array(), q.to_array(p.frame))
     common_shape([a[..., 0], b[..., 0]], "the batches")
     gaps = abs(a - b).sum(-1, keepdims=True) / 2
@@ -68,9 +76,9 @@ def total_variation(p: Probabilities, q: Probabilities) -> Any:
 
 def distance_matrix(
     masses: Sources,
-    distance: Callable[[Mass, Mass], Any] = jousselme,
-) -> Any:
-    """The distance between each pair of some masses, or along the first axis of a batch.
+    distance: Callable[[Mass, Mass], PerElement] = jousselme,
+) -> NDArray[Any]:
+    """Return the distance between each pair of some masses, or along the first axis of a batch.
 
     The result is a square array. Any other batch axes come before its two. A `distance` of your
     own must take batches.
@@ -102,8 +110,8 @@ def distance_matrix(
     return distances_between(batch, similarity)
 
 
-def jousselme_similarities(masses: Mass) -> Any:
-    """1 − `distance_matrix`, which keeps its digits where the masses are almost wholly apart."""
+def jousselme_similarities(masses: Mass) -> NDArray[Any]:
+    """Return 1 − `distance_matrix`, without losing digits where a distance is close to 1."""
     pairs, remedy = masses.shape[0] * math.prod(masses.shape), "use murphy, or split a batch"
     limits.check_size(pairs, limits.MAX_NUMBERS // 4, "pairs of sources", remedy)  # held 4 times
     distances = distance_matrix(masses)
@@ -118,7 +126,7 @@ def jousselme_similarities(masses: Mass) -> Any:
     return total.reshape(*rest, count, count) / (1 + distances)
 
 
-def _distance(first: Mass, second: Mass, similarity: Similarity) -> Any:
+def _distance(first: Mass, second: Mass, similarity: Similarity) -> PerElement:
     frame, (a, b) = align_frames([first, second])
     return distance_of(a, b, frame.size, similarity)
 

@@ -1,4 +1,4 @@
-"""The most even probabilities that a mass allows, in no particular order of the labels."""
+"""The probability distribution of maximum entropy among those that dominate Bel."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from belieflib.core.types import PerElement
 from belieflib.kernels import limits
 from belieflib.kernels.arrays.totals import per_block
 from belieflib.kernels.dense.transforms import zeta
@@ -24,8 +25,8 @@ from belieflib.kernels.sets.bits import positions_of
 from belieflib.kernels.storage import Focal, Packed, as_table, set_count
 
 
-def largest_entropy(focal: Focal, n: int) -> Any:
-    """Their entropy, for a mass with nothing on ∅."""
+def largest_entropy(focal: Focal, n: int) -> PerElement:
+    """Return the maximum entropy, for a mass with nothing on ∅."""
     by_table = n <= limits.DENSE_LABELS and 1 << n <= limits.FLOW_ENTRIES * n * set_count(focal)
 
     def formula(m: Packed) -> Values:
@@ -39,7 +40,7 @@ def largest_entropy(focal: Focal, n: int) -> Any:
 
 
 def _by_table(table: Values) -> Values:
-    """They are the slopes of the least concave curve above max {Bel(A): |A| = s}."""
+    """Return the probabilities, as the slopes of the concave hull of max {Bel(A): |A| = s}."""
     best = zeta(table)[None]
     while best.shape[1] > 1:  # fold in one label: row s holds the best with s labels so far
         without, including = np.split(best, 2, axis=1)
@@ -50,17 +51,14 @@ def _by_table(table: Values) -> Values:
     slopes = np.full((n, table.shape[1]), np.inf)
     for start in range(n):
         chords = (curve[start + 1 :] - curve[start]) / np.arange(1, n - start + 1)[:, None]
-        if table.shape[1] < limits.LARGE_BATCH:
-            chords = np.maximum.accumulate(chords[::-1])[::-1]
-        else:  # which goes a column at a time
-            for end in range(len(chords) - 1, 0, -1):
-                np.maximum(chords[end - 1], chords[end], out=chords[end - 1])
+        for end in range(len(chords) - 1, 0, -1):
+            np.maximum(chords[end - 1], chords[end], out=chords[end - 1])
         np.minimum(slopes[start:], chords, out=slopes[start:])
     return np.maximum(slopes, 0)
 
 
 def _by_flows(focal: Packed) -> Values:
-    """The same with no table, a member at a time."""
+    """Return the probabilities by solving flow problems, for one batch element at a time."""
     out = np.zeros((focal.sets.n, focal.values.shape[1]))
     for column, values in enumerate(focal.values.T.tolist()):
         for labels, level in most_even_levels(focal.sets.masks, values):
@@ -69,7 +67,7 @@ def _by_flows(focal: Packed) -> Values:
 
 
 def most_even_levels(masks: Sequence[int], values: Sequence[Any]) -> Iterator[tuple[int, Fraction]]:
-    """Sets of labels with the probability of each member, the highest first.
+    """Yield sets of labels with the probability that each of their labels gets, highest first.
 
     It splits off the labels that an even share would overfill, and repeats.
     """
@@ -78,7 +76,7 @@ def most_even_levels(masks: Sequence[int], values: Sequence[Any]) -> Iterator[tu
     unit = math.lcm(*(ratio.denominator for ratio in ratios))
     whole = [int(ratio * unit) for ratio in ratios]
     # One label stands for all that lie in the same sets.
-    atoms = _atoms(masks)
+    atoms = _group_labels(masks)
     more = {label: atom.bit_count() - 1 for label, atom in atoms.items()}
     standing = sum(1 << label for label in atoms)
     masks = [mask & standing for mask in masks] if atoms else masks
@@ -90,17 +88,19 @@ def most_even_levels(masks: Sequence[int], values: Sequence[Any]) -> Iterator[tu
         if atoms:
             labels = sum(atoms[label] for label in positions_of(labels))
         total, count = sum(value for _, value in masses), labels.bit_count()
-        if crowded := _overfilled([(mask, value * count) for mask, value in masses], total, more):
+        if crowded := _find_overfilled(
+            [(mask, value * count) for mask, value in masses], total, more
+        ):
             waiting.append([(mask & ~crowded, value) for mask, value in masses if mask & ~crowded])
             waiting.append([(mask, value) for mask, value in masses if not mask & ~crowded])
         else:
             yield labels, Fraction(total, count * unit)
 
 
-def _atoms(masks: Sequence[int]) -> dict[int, int]:
-    """The groups of labels that no set divides, by their last label, unless they are many."""
+def _group_labels(masks: Sequence[int]) -> dict[int, int]:
+    """Group the labels that no set separates, by their last label. Give up on many groups."""
     atoms = [reduce(or_, masks)]
-    most = min(atoms[0].bit_count() // 4, limits.MOST_ATOMS)
+    most = min(atoms[0].bit_count() // 4, limits.MAX_CLOSURE)
     for mask in masks:
         atoms = [part for atom in atoms for part in (atom & mask, atom & ~mask) if part]
         if len(atoms) > most:
@@ -108,10 +108,10 @@ def _atoms(masks: Sequence[int]) -> dict[int, int]:
     return {atom.bit_length() - 1: atom for atom in atoms}
 
 
-def _overfilled(masses: list[tuple[int, int]], capacity: int, more: dict[int, int]) -> int:
+def _find_overfilled(masses: list[tuple[int, int]], capacity: int, more: dict[int, int]) -> int:
     """Pour each set's mass into its labels. Return the labels that mass is left waiting for.
 
-    A label also has the room of as many `more` as it stands for.
+    A label that stands for a group also has the capacity of the `more` other labels in it.
     """
     room: defaultdict[int, int] = defaultdict(lambda: capacity)
     room.update({label: capacity * (1 + count) for label, count in more.items()})

@@ -1,4 +1,4 @@
-"""Distances: the root of a form of the difference between two masses."""
+"""Distances that are the square root of a quadratic form in the difference of two masses."""
 
 from __future__ import annotations
 
@@ -7,13 +7,15 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from belieflib.core.types import PerElement
 from belieflib.kernels import limits
 from belieflib.kernels.arrays.in_place import add_masses
 from belieflib.kernels.arrays.totals import per_element
 from belieflib.kernels.numbers.kinds import Kind, Values, divide_where_nonzero, kind_of, map_entries
 from belieflib.kernels.numbers.symbols import square_root
-from belieflib.kernels.run import broadcast, evaluate
+from belieflib.kernels.run import broadcast
 from belieflib.kernels.sets.lists import Sets
 from belieflib.kernels.storage import Focal, Packed, is_moderate, pack_alike
 from belieflib.measures.bilinear_forms import Similarity, gram, square_of_few, squares
@@ -21,37 +23,24 @@ from belieflib.measures.bilinear_forms import Similarity, gram, square_of_few, s
 _LIFT = 480  # bits by which a tiny distance is raised while it is found
 
 
-def distance_of(a: Focal, b: Focal, n: int, similarity: Similarity) -> Any:
-    """The distance of two operands, member by member."""
-    if n <= 64 and is_moderate(a) and is_moderate(b) and len(a | b) <= limits.LOOPED_SETS:
+def distance_of(a: Focal, b: Focal, n: int, similarity: Similarity) -> PerElement:
+    """Return the distance between two masses, for each batch element."""
+    if n <= 64 and is_moderate(a) and is_moderate(b) and len(a | b) ** 2 <= limits.FEW_PAIRS:
         gaps = {mask: float(a.get(mask, 0) - b.get(mask, 0)) for mask in a | b}
         if max(map(abs, gaps.values())) >= limits.MODERATE:
             return min(math.sqrt(max(square_of_few(gaps, n, similarity), 0.0)), 1.0)
 
-    @np.errstate(under="ignore")
-    def kernel(a: Packed, b: Packed) -> Packed:
-        if a.sets is b.sets:
-            sets, differences = a.sets, a.values - b.values
+    first, second = broadcast(pack_alike((a, b), n))
+    with np.errstate(under="ignore"):
+        if first.sets is second.sets or np.array_equal(first.sets.bitmasks, second.sets.bitmasks):
+            sets, differences = first.sets, first.values - second.values
         else:
-            sets, differences, _ = add_masses([a, Packed(b.sets, -b.values)])
-        return Packed(Sets.of((0,), 1), _norms(sets, differences, similarity)[None])
-
-    arrays = list(broadcast(pack_alike((a, b), n)))
-    mine, theirs = arrays[0].sets, arrays[1].sets
-    if (
-        mine is not theirs
-        and mine.count == theirs.count
-        and (mine.bitmasks == theirs.bitmasks).all()
-    ):
-        arrays[1] = arrays[1]._replace(sets=mine)
-    if mine.count + theirs.count <= limits.MATRIX_SETS:
-        return per_element(evaluate(kernel, arrays, n).values, arrays[0].shape)
-    # Each block would compare all the sets again.
-    return per_element(kernel(*arrays).values, arrays[0].shape)
+            sets, differences, _ = add_masses([first, Packed(second.sets, -second.values)])
+        return per_element(_norms(sets, differences, similarity)[None], first.shape)
 
 
-def distances_between(batch: Packed, similarity: Similarity) -> Any:
-    """The distance of each pair along the first axis, as ``(..., count, count)``, in floats."""
+def distances_between(batch: Packed, similarity: Similarity) -> NDArray[Any]:
+    """Return the float distance of each pair along the first axis, as ``(..., count, count)``."""
     sets, values, (count, *rest) = batch
     items = np.asarray(values).reshape(len(sets), count, -1)
     out = gram(sets, items, similarity)

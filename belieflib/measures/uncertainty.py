@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
 
 from belieflib.core.mass import Mass, align_frames, check_masses, storage_of
+from belieflib.core.types import PerElement
 from belieflib.kernels.numbers.kinds import Values
 from belieflib.kernels.numbers.logs import entropy, log2_of_rest
 from belieflib.kernels.ops import View, per_mass, product
@@ -13,27 +13,33 @@ from belieflib.kernels.storage import has_conflict
 from belieflib.measures.maximum_entropy import largest_entropy
 
 
-def nonspecificity(mass: Mass) -> Any:
+def nonspecificity(mass: Mass) -> PerElement:
     """``Σ m(A) log |A|``: how far the mass is from naming single labels (Dubois and Prade 1985).
+
+    The result is in bits: a float for one mass, or an array of a batch's shape.
 
     >>> nonspecificity(Mass.simple("a", 0.5, ["a", "b", "c", "d"]))
     1.0
     """
-    return _total(mass, _nonspecificity, by_label=False)
+    return _measure(mass, _nonspecificity, by_label=False)
 
 
-def deng_entropy(mass: Mass) -> Any:
+def deng_entropy(mass: Mass) -> PerElement:
     """−Σ m(A) log(m(A) / (2^|A| − 1)) (Deng 2016).
+
+    The result is in bits: a float for one mass, or an array of a batch's shape.
 
     >>> m = Mass({"a": 0.3, "b": 0.1, ...: 0.6}, ["a", "b"])
     >>> round(deng_entropy(m), 3)
     2.246
     """
-    return _total(mass, lambda m: m.entropy() + m.expected_log(_subsets), by_label=False)
+    return _measure(mass, lambda m: m.entropy() + m.expected_log(_count_subsets), by_label=False)
 
 
-def jirousek_shenoy_entropy(mass: Mass) -> Any:
+def jirousek_shenoy_entropy(mass: Mass) -> PerElement:
     """The Shannon entropy of PrNPl, plus the nonspecificity (Jiroušek and Shenoy 2018).
+
+    The result is in bits: a float for one mass, or an array of a batch's shape.
 
     >>> m = Mass({"a": 0.3, "b": 0.1, ...: 0.6}, ["a", "b"])
     >>> round(jirousek_shenoy_entropy(m), 3)
@@ -44,21 +50,25 @@ def jirousek_shenoy_entropy(mass: Mass) -> Any:
         pl = m.contour()
         return entropy(pl / pl.sum(0)) + _nonspecificity(m)
 
-    return _total(mass, formula)
+    return _measure(mass, formula)
 
 
-def discord(mass: Mass) -> Any:
+def discord(mass: Mass) -> PerElement:
     """−Σ m(A) log BetP(A): how far the focal sets disagree (Klir and Ramer 1990).
+
+    The result is in bits: a float for one mass, or an array of a batch's shape.
 
     >>> m = Mass({"a": 0.3, "b": 0.1, ...: 0.6}, ["a", "b"])
     >>> round(discord(m), 3)
     0.353
     """
-    return _total(mass, lambda m: 0 - m.expected_log_total(m.equal_shares()))
+    return _measure(mass, lambda m: 0 - m.expected_log_total(m.equal_shares()))
 
 
-def aggregate_uncertainty(mass: Mass) -> Any:
+def aggregate_uncertainty(mass: Mass) -> PerElement:
     """The largest Shannon entropy of any probability that is at least Bel (Harmanec and Klir 1994).
+
+    The result is in bits: a float for one mass, or an array of a batch's shape.
 
     >>> aggregate_uncertainty(Mass.simple("a", 0.25, ["a", "b"]))
     1.0
@@ -67,8 +77,10 @@ def aggregate_uncertainty(mass: Mass) -> Any:
     return largest_entropy(storage_of(mass.normalize()), mass.frame.size)
 
 
-def weight_of_conflict(*sources: Mass) -> Any:
+def weight_of_conflict(*sources: Mass) -> PerElement:
     """−log(1 − K) (Shafer 1976). It adds up as sources are added; total conflict gives ∞.
+
+    The result is in bits: a float for one mass, or an array of a batch's shape.
 
     >>> a, b = Mass.simple("a", 0.5, ["a", "b"]), Mass.simple("b", 0.75, ["a", "b"])
     >>> round(weight_of_conflict(a, b), 3)
@@ -81,7 +93,7 @@ def weight_of_conflict(*sources: Mass) -> Any:
     )
 
 
-def _total(mass: Mass, formula: Callable[[View], Values], by_label: bool = True) -> Any:
+def _measure(mass: Mass, formula: Callable[[View], Values], by_label: bool = True) -> PerElement:
     if type(mass) is not Mass:
         check_masses([mass])
     focal, n = storage_of(mass), mass._frame.size
@@ -94,5 +106,5 @@ def _nonspecificity(m: View) -> Values:
     return m.expected_log(int)
 
 
-def _subsets(size: int) -> int:
+def _count_subsets(size: int) -> int:
     return (1 << size) - 1

@@ -11,6 +11,7 @@ from belieflib.core.errors import TotalConflictError
 from belieflib.core.frame import SetLike
 from belieflib.core.mass import Mass, align_frames, check_masses, make_mass, storage_of
 from belieflib.core.sources import Sources, listed_sources
+from belieflib.core.types import PerElement
 from belieflib.kernels.arrays.sums import selected_sums
 from belieflib.kernels.arrays.totals import per_element
 from belieflib.kernels.batches import stack
@@ -21,7 +22,7 @@ from belieflib.representations.summaries import inner_summary, outer_summary
 
 
 def outer_approximation(mass: Mass, focal_sets: int) -> Mass:
-    """At most so many focal sets, each mass having moved to a superset: no Pl falls.
+    """Return a mass with at most `focal_sets` sets, by moving mass to supersets. No Pl falls.
 
     The heaviest sets stay. Each other one joins the smallest of them that holds it, or else a last
     set, the union of those left over. This refines the summarisation of Lowrance et al. (1986).
@@ -35,7 +36,7 @@ def outer_approximation(mass: Mass, focal_sets: int) -> Mass:
 
 
 def inner_approximation(mass: Mass, focal_sets: int) -> Mass:
-    """At most so many focal sets, each mass having moved to a subset, perhaps ∅: no Pl rises.
+    """Return a mass with at most `focal_sets` sets, by moving mass to subsets or ∅. No Pl rises.
 
     >>> m = Mass({"a": 0.5, ("a", "b"): 0.25, ...: 0.25}, ["a", "b", "c"])
     >>> inner_approximation(m, 2)
@@ -52,19 +53,19 @@ class Bracket(NamedTuple):
     inner: Mass
     outer: Mass
 
-    def pl(self, subset: SetLike) -> tuple[Any, Any]:
-        """The least and the most that a set's plausibility under Dempster's rule can be."""
+    def pl(self, subset: SetLike) -> tuple[PerElement, PerElement]:
+        """Return lower and upper bounds on a set's plausibility under Dempster's rule."""
         (low, high), _ = self._shares(self.inner.frame.mask(subset))
         return low, high
 
-    def bel(self, subset: SetLike) -> tuple[Any, Any]:
-        """The least and the most that a set's belief under Dempster's rule can be."""
+    def bel(self, subset: SetLike) -> tuple[PerElement, PerElement]:
+        """Return lower and upper bounds on a set's belief under Dempster's rule."""
         frame = self.inner.frame
         _, (high, low) = self._shares(frame.mask(subset) ^ frame.full_mask)
         return low, high
 
     def _shares(self, mask: int) -> list[list[Any]]:
-        """The shares of the surviving mass that meet and that miss a set, at the two extremes."""
+        """Return the shares of the surviving mass that meet and miss a set, at both extremes."""
         frame = self.inner.frame
         sets, values, (_, *shape) = stack(
             [storage_of(self.inner), storage_of(self.outer)], frame.size
@@ -82,15 +83,16 @@ class Bracket(NamedTuple):
 
 
 def _split(first: Values, second: Values) -> tuple[Values, Values]:
-    """Each over their sum. The first has all where the second has nothing."""
+    """Divide both by their sum. Where the second is 0, the first becomes 1."""
     first = np.where(nonzero(second), first, 0 * first + 1)
     return first / (first + second), second / (first + second)
 
 
 def bracketed_dempster(sources: Sources, focal_sets: int, *, axis: int | None = None) -> Bracket:
-    """Bound Dempster's combination, never carrying more than so many focal sets between steps.
+    """Bound Dempster's combination, keeping at most `focal_sets` sets between steps.
 
-    It takes its sources as `combine` does.
+    It takes its sources as `combine` does, and returns a `Bracket`, whose `bel` and `pl` give
+    the bounds for any set.
 
     >>> sources = [Mass.simple(label, 0.5, ["a", "b"]) for label in "aab"]
     >>> bracketed_dempster(sources, 4).pl("b")

@@ -1,6 +1,6 @@
 """Families of sets that are closed under intersection, with their sums over supersets.
 
-Commonality is constant between the members of such a family, so a Möbius inversion on the family
+Commonality is constant between the sets of such a family, so a Möbius inversion on the family
 gives what one on all 2^n subsets would.
 """
 
@@ -26,16 +26,16 @@ class Family(Protocol):
     rounding: float  # the relative error of one sum
 
     def embedded(self, focal: Packed) -> Values:
-        """The values of an operand whose sets are all in the family."""
+        """Return a mass's values on the family's rows. Its sets must all be in the family."""
 
     def above(self, values: Values) -> Values:
-        """For each set, the sum over its supersets."""
+        """Return, for each set, the sum over its supersets."""
 
     def inverse(self, values: Values) -> Values:
         """Undo `above`."""
 
     def spread(self, errors: Values) -> Values:
-        """The most that these errors can add up to in `inverse`."""
+        """Return the most that these errors can add up to in `inverse`."""
 
 
 class AllSubsets:
@@ -52,7 +52,7 @@ class AllSubsets:
         return zeta(values, supersets=True)
 
     def not_above(self, values: Values) -> Values:
-        """For each set, the sum over all but its supersets, with no subtraction."""
+        """Return, for each set, the sum over all but its supersets, with no subtraction."""
         return meeting_sums(values[::-1])
 
     def inverse(self, values: Values) -> Values:
@@ -68,8 +68,8 @@ class Closure:
         self.sets = Sets.of(sorted(masks), n)
         self._row = {mask: row for row, mask in enumerate(self.sets.masks)}
         self.holds = np.ones((len(masks), len(masks)), bool)
-        for word in self.sets.bitmasks:
-            self.holds &= word[:, None] & ~word == 0
+        for column in self.sets.bitmasks:
+            self.holds &= column[:, None] & ~column == 0
         # Triangular with a diagonal of ones, so the inverse is whole numbers, found exactly.
         self.moebius = np.linalg.inv(self.holds.astype(float))
         self.rounding = (len(masks) + 1) * limits.ROUNDING
@@ -90,7 +90,7 @@ class Closure:
 
 
 def family_of(operands: Sequence[Packed], n: int) -> Family:
-    """A family that holds the operands' sets: all subsets, where their intersections are many."""
+    """Return the closure of the operands' sets, or all subsets if the closure is large."""
     may_be_dense = n <= limits.DENSE_LABELS and not is_object(operands[0].values)
     most = min(limits.SMALL_CLOSURE, 1 << n - 1) if may_be_dense else limits.MAX_CLOSURE
     if may_be_dense and any(len(operand.sets) > most for operand in operands):
@@ -107,7 +107,7 @@ def family_of(operands: Sequence[Packed], n: int) -> Family:
 
 
 def masses_from(family: Family, commonality: Values, rounding: Any) -> Values:
-    """The masses behind a commonality whose entries have this relative error."""
+    """Return the masses behind a commonality whose entries have this relative error."""
     if is_object(commonality):
         return zero_within_error(family.inverse(commonality), 0)
     error = family.spread((rounding + family.rounding) * abs(commonality))

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
 from belieflib.core.checks import first_index, proportion
@@ -13,6 +11,7 @@ from belieflib.core.labels import for_members
 from belieflib.core.mass import Mass, check_masses, make_mass, storage_of
 from belieflib.core.queries import one_set
 from belieflib.core.text import at_index
+from belieflib.core.types import PerElement
 from belieflib.kernels.arrays.sums import selected_sums
 from belieflib.kernels.numbers.kinds import divide_where_nonzero, nonzero
 from belieflib.kernels.ops import complement, image
@@ -31,10 +30,11 @@ def negation(mass: Mass) -> Mass:
     return make_mass(complement(storage_of(mass), mass.frame.size), mass.frame)
 
 
-def reinforce(mass: Mass, *, degree: Any) -> Mass:
+def reinforce(mass: Mass, *, degree: PerElement) -> Mass:
     """Take the share `degree` of m(Ω), and give it to the other sets in proportion.
 
     This is de-discounting (Mercier, Denœux and Masson 2006). A vacuous mass stays vacuous.
+    `degree` is a number from 0 to 1, or an array with one for each batch element.
 
     >>> reinforce(Mass({"a": 0.25, "b": 0.25, ...: 0.5}, ["a", "b"]), degree=0.5)
     Mass({'a': 0.375, 'b': 0.375, ...: 0.25}, ['a', 'b'])

@@ -1,5 +1,6 @@
-"""Conjunctive weights: a mass as a product of pieces {A: 1 − w, Ω: w}.
+"""Conjunctive weights: a mass as a product of simple masses {A: 1 − w, Ω: w}.
 
+The code calls these factors pieces, since one with w > 1 is not a mass.
 Exact numbers multiply and divide. Floats add logarithms, each with a bound on its error.
 """
 
@@ -43,7 +44,7 @@ _LINEAR = 2.0**-60  # below this, log(1 + x) and exp(x) − 1 round to x
 
 
 def weights_of(focal: Packed, n: int) -> Packed:
-    """w(A) = Π over B ⊇ A of q(B)^−μ(A, B), for a mass with some on Ω. The rest weigh 1."""
+    """Return w(A) = Π over B ⊇ A of q(B)^−μ(A, B), given m(Ω) > 0. Sets not listed weigh 1."""
     family = family_of([focal], n)
 
     def kernel(m: Packed) -> Packed:
@@ -56,23 +57,23 @@ def weights_of(focal: Packed, n: int) -> Packed:
 
 
 def with_weights(weights: Packed, n: int) -> Focal:
-    """The product of the pieces. A weight above 1 may leave masses that are negative."""
+    """Return the product of the pieces. A weight above 1 may leave masses that are negative."""
     sets, values, shape = weights
     vacuous = Packed(Sets.of([(1 << n) - 1], n), zeros((1, values.shape[1]), values) + 1, shape)
     if is_object(values):
-        signed = pack(_times_pieces(vacuous, sets, 1 - values, values), n)
+        signed = pack(_multiply_pieces(vacuous, sets, 1 - values, values), n)
         return compact(signed._replace(values=zero_within_error(signed.values, 0)))
     if not (values > 1).any() and (len(sets) <= limits.SMALL_CLOSURE or n > limits.DENSE_LABELS):
-        return _times_pieces(vacuous, sets, 1 - values, values)
+        return _multiply_pieces(vacuous, sets, 1 - values, values)
     # A weight of 0 has no logarithm, so those pieces are multiplied first.
     is_positive = nonzero(values).astype(float)
-    certain = _times_pieces(vacuous, sets, 1 - is_positive, is_positive)
+    certain = _multiply_pieces(vacuous, sets, 1 - is_positive, is_positive)
     logs = weights._replace(values=log2(values))
     return _through_commonality(family_of([logs], n), certain, logs, limits.DRIFT)
 
 
 def least_weights(sources: Sequence[Focal], n: int) -> Focal:
-    """The mass whose weights are the least of the sources'.
+    """Return the mass whose weights are the least of the sources'.
 
     It is the first source times pieces of weight min(1, wᵢ / w₁). These are masses, so rounding
     in the weights cannot make the result negative, and equal sources cancel exactly.
@@ -107,10 +108,10 @@ def least_weights(sources: Sequence[Focal], n: int) -> Focal:
         return _through_commonality(family_of([gaps], n), first, gaps, 0)
     sets, values = gaps.sets.take(used), gaps.values[used]
     if is_object(values):
-        return _times_pieces(first, sets, -values, 1 + values)
+        return _multiply_pieces(first, sets, -values, 1 + values)
     logs = to_floats(values)
     ratios = exp2(logs, like=Wide.of(0) if logs.min(initial=0) < math.log2(limits.TINY) else logs)
-    return _times_pieces(first, sets, -_exp2_minus_one(values), ratios)
+    return _multiply_pieces(first, sets, -_exp2_minus_one(values), ratios)
 
 
 def _exact_weights(family: Family, m: Packed) -> Values:
@@ -124,7 +125,7 @@ def _exact_weights(family: Family, m: Packed) -> Values:
 
 
 def _log_weights(family: Family, m: Packed) -> tuple[Values, Values]:
-    """The logarithms of the weights, and bounds on their errors."""
+    """Return the logarithms of the weights, and bounds on their errors."""
     masses = family.embedded(m)
     # As q / q(Ω) − 1, a commonality keeps the masses that are far smaller than m(Ω).
     odds = masses / masses[-1:]
@@ -135,7 +136,7 @@ def _log_weights(family: Family, m: Packed) -> tuple[Values, Values]:
 
 
 def _comparable_weights(family: Family, m: Packed) -> tuple[Values, Values]:
-    """The weights in a form in which 1 is 0, and bounds on their errors.
+    """Return the weights in a form in which 1 is 0, and bounds on their errors.
 
     That is the weight less 1 for exact numbers, and its logarithm for floats.
     """
@@ -145,8 +146,8 @@ def _comparable_weights(family: Family, m: Packed) -> tuple[Values, Values]:
     return _log_weights(family, m)
 
 
-def _times_pieces(start: Packed, sets: Sets, rests: Values, weights: Values) -> Focal:
-    """`start` times each {A: rest, Ω: weight}, with no subtraction."""
+def _multiply_pieces(start: Packed, sets: Sets, rests: Values, weights: Values) -> Focal:
+    """Multiply `start` by each {A: rest, Ω: weight}, with no subtraction."""
     n, whole = sets.n, (1 << sets.n) - 1
     # Large sets go first: their intersections are the small ones, which then add few more.
     rows = np.flatnonzero(rows_in_use(rests) & (sets.sizes < n))
@@ -174,7 +175,7 @@ def _times_pieces(start: Packed, sets: Sets, rests: Values, weights: Values) -> 
 
 
 def _through_commonality(family: Family, start: Focal, logs: Packed, rounding: float) -> Focal:
-    """`start` times the pieces with these logarithms, whose weights have this relative error.
+    """Multiply `start` by the pieces whose weights have these logarithms and relative error.
 
     Weights with no error must be at most 1.
     """

@@ -21,23 +21,25 @@ from belieflib.representations.closures import AllSubsets, masses_from
 
 
 def lower_envelope(focal: Packed, given: int, n: int) -> Focal:
-    """The mass of the envelope, for a mass with some inside `given`."""
+    """Return the mass of the envelope. Bel(`given`) must be positive."""
     is_inner = focal.sets.inside(given)
     is_partial = focal.sets.meeting(given) & ~is_inner
     traces, index = find_distinct(focal.sets.bitmasks[:, is_partial] & bitmasks_from([given], n), n)
     inner = Packed(focal.sets.take(is_inner), focal.values[is_inner], focal.shape)
     partial = Packed(traces, group_sum(focal.values[is_partial], index, len(traces)), focal.shape)
 
+    # Growing needs no subtraction, so it keeps small masses that a table would round away. The
+    # table is faster, and is used only where the pairs of sets would not fit in one slab.
     most_sets = min(1 << given.bit_count(), len(inner.sets) << len(traces))
     pairs = most_sets * len(traces)
-    is_dense = pairs > max(limits.GROWN_PAIRS, 1 << n) and n <= limits.DENSE_LABELS
+    is_dense = pairs > max(limits.SLAB_NUMBERS, 1 << n) and n <= limits.DENSE_LABELS
     if is_dense and not is_object(focal.values):
         return compact(evaluate(_by_table, [inner, partial], n, 1 << n))
-    return compact(evaluate(_by_growing, [inner, partial], n, min(pairs, limits.GROWN_PAIRS) // 8))
+    return compact(evaluate(_by_growing, [inner, partial], n, min(pairs, limits.SLAB_NUMBERS) // 8))
 
 
 def _by_growing(inner: Packed, partial: Packed) -> Packed:
-    """With no subtraction: the denominator is a geometric series of unions with `partial`.
+    """Expand the denominator as a geometric series of unions with the sets of `partial`.
 
     So each set stays, in proportion to Bel(B), or grows by a part that it does not yet hold.
     """

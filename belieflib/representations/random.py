@@ -28,12 +28,13 @@ def random_mass(
     shape: int | tuple[int, ...] = (),
     rng: Any = None,
 ) -> Mass:
-    """A mass on sets drawn uniformly from those of its kind, with values uniform on the simplex.
+    """Return a random mass, with uniformly drawn focal sets and values uniform on the simplex.
 
     Args:
+        frame: The frame, or its labels.
         focal_sets: How many; by default one for each label, as far as the kind allows.
         kind: "nondogmatic" has Ω among its sets, and "subnormal" has ∅.
-        shape: Of a batch, whose members share their focal sets.
+        shape: The shape of a batch, whose elements share their focal sets.
         rng: A seed or a NumPy generator.
 
     >>> len(random_mass(range(100), 5, kind="consonant", rng=0).focal_sets)
@@ -61,14 +62,14 @@ def random_mass(
         ]
     else:
         fixed = {"nondogmatic": [whole], "simple": [whole], "subnormal": [0]}.get(kind, [])
-        masks = fixed + _distinct(count - len(fixed), whole - (whole in fixed), generator)
+        masks = fixed + _draw_distinct(count - len(fixed), whole - (whole in fixed), generator)
     values = generator.standard_exponential((count, *sides))
     values /= values.sum(0)
     return make_mass(compact(pack_batch(Sets.of(masks, n), values)), frame)
 
 
-def _distinct(count: int, top: int, generator: np.random.Generator) -> list[int]:
-    """Different integers from 1 to `top`, which may be of any width."""
+def _draw_distinct(count: int, top: int, generator: np.random.Generator) -> list[int]:
+    """Draw different integers from 1 to `top`, which may be of any width."""
     if top < 2**63:
         return list((generator.choice(top, count, replace=False) + 1).tolist())
     masks: dict[int, None] = {}

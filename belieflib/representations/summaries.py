@@ -15,12 +15,12 @@ from belieflib.kernels.storage import Focal, Packed, compact, kind_in, pack, set
 
 
 def inner_summary(focal: Focal, n: int, most: int) -> Focal:
-    """`outer_summary`, but with each mass moved to a subset."""
+    """Do as `outer_summary` does, but move each mass to a subset."""
     return complement(outer_summary(complement(focal, n), n, most), n)
 
 
 def outer_summary(focal: Focal, n: int, most: int) -> Focal:
-    """At most `most` sets a member: the heaviest, and the union of those left over."""
+    """Keep at most `most` sets in each batch element: the heaviest, and the union of the rest."""
     if set_count(focal) <= most:
         return focal
     sets, values, shape = pack(focal, n)
@@ -31,16 +31,16 @@ def outer_summary(focal: Focal, n: int, most: int) -> Focal:
     if kind_in(focal) is Kind.SYMBOLIC:
         raise DomainError("which sets are heaviest depends on the symbols' values; give numbers")
 
-    # Rounded, so that noise does not choose between equal masses; then the sets themselves do.
+    # The masses are rounded so that noise does not break ties. The order of the sets breaks them.
     order = np.lexsort(sets.bitmasks)
     lightness = np.where(is_used, -log2(values).round(10), np.inf)[order]
     kept = order[_least_rows(lightness, most - 1)]
     kept = np.take_along_axis(kept, sets.sizes[kept].argsort(0, kind="stable"), 0)
 
-    # One entry for each focal set of each member, which ends on a stored set or on a union.
-    members, rows = is_used.T.nonzero()
-    targets, (waiting,) = rows.copy(), is_crowded[members].nonzero()
-    bitmasks, owners = sets.bitmasks.take(rows[waiting], 1), members[waiting]
+    # One entry for each focal set of each batch element, which ends on a stored set or on a union.
+    elements, rows = is_used.T.nonzero()
+    targets, (waiting,) = rows.copy(), is_crowded[elements].nonzero()
+    bitmasks, owners = sets.bitmasks.take(rows[waiting], 1), elements[waiting]
     outsides = ~sets.bitmasks
     for holders in kept:
         holder = holders[owners] if shape else holders
@@ -55,11 +55,11 @@ def outer_summary(focal: Focal, n: int, most: int) -> Focal:
     is_reached = np.bincount(index[targets], minlength=len(result)) > 0
     result, index = result.take(is_reached), is_reached.cumsum()[index] - 1
     limits.check_size(len(result) * width, limits.MAX_NUMBERS, "numbers")
-    cells = index[targets] * width + members
-    sums = group_sum(values[rows, members][:, None], cells, len(result) * width)
+    cells = index[targets] * width + elements
+    sums = group_sum(values[rows, elements][:, None], cells, len(result) * width)
     return compact(Packed(result, sums.reshape(len(result), width), shape))
 
 
 def _least_rows(keys: Values, count: int) -> Values:
-    """The rows of the least few keys in each column, in order. The earlier row wins a tie."""
+    """Return the rows of each column's least keys, in order. The earlier row wins a tie."""
     return keys.argmin(0)[None] if count == 1 else keys.argsort(0, kind="stable")[:count]

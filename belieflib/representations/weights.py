@@ -10,6 +10,7 @@ from belieflib.core.construct import distinct_sets
 from belieflib.core.errors import DomainError, MassError, UsageError
 from belieflib.core.frame import Frame, FrameLike, Subset, as_frame
 from belieflib.core.mass import Mass, check_masses, make_mass, storage_of
+from belieflib.core.types import PerElement
 from belieflib.core.views import in_order
 from belieflib.kernels.numbers.kinds import nonzero
 from belieflib.kernels.ops import complement, has_size
@@ -18,10 +19,10 @@ from belieflib.representations.corrections import negation
 from belieflib.representations.decomposition import weights_of, with_weights
 
 
-def conjunctive_weights(mass: Mass) -> dict[Subset, Any]:
-    """The weights w for which the conjunctive product of all {A: 1 − w, Ω: w} is this mass.
+def conjunctive_weights(mass: Mass) -> dict[Subset, PerElement]:
+    """Return, by set A, the weights w whose masses {A: 1 − w, Ω: w} intersect to give this one.
 
-    Sets of weight 1 are left out. A weight may exceed 1. The mass needs some on Ω.
+    Sets of weight 1 are left out. A weight may exceed 1. m(Ω) must be positive.
 
     >>> conjunctive_weights(Mass.simple("a", 0.75, ["a", "b"]))
     {{'a'}: 0.25}
@@ -36,10 +37,10 @@ def conjunctive_weights(mass: Mass) -> dict[Subset, Any]:
     return {Subset(mass.frame, mask): weight for mask, weight in in_order(kept)}
 
 
-def disjunctive_weights(mass: Mass) -> dict[Subset, Any]:
-    """The weights v for which the disjunctive product of all {∅: v, A: 1 − v} is this mass.
+def disjunctive_weights(mass: Mass) -> dict[Subset, PerElement]:
+    """Return, by set A, the weights v whose masses {∅: v, A: 1 − v} unite to give this one.
 
-    Sets of weight 1 are left out. The mass needs some on ∅.
+    Sets of weight 1 are left out. m(∅) must be positive.
 
     >>> m = Mass({(): 0.25, "a": 0.75}, ["a", "b"])
     >>> disjunctive_weights(m)
@@ -52,7 +53,7 @@ def disjunctive_weights(mass: Mass) -> dict[Subset, Any]:
 
 
 def from_conjunctive_weights(weights: Mapping[Any, Any], frame: FrameLike) -> Mass:
-    """The mass with these conjunctive weights; a set that is left out weighs 1.
+    """Return the mass with these conjunctive weights; a set that is left out weighs 1.
 
     >>> from_conjunctive_weights({"a": 0.25}, ["a", "b"])
     Mass({'a': 0.75, ...: 0.25}, ['a', 'b'])
@@ -61,7 +62,7 @@ def from_conjunctive_weights(weights: Mapping[Any, Any], frame: FrameLike) -> Ma
 
 
 def from_disjunctive_weights(weights: Mapping[Any, Any], frame: FrameLike) -> Mass:
-    """The mass with these disjunctive weights; a set that is left out weighs 1.
+    """Return the mass with these disjunctive weights; a set that is left out weighs 1.
 
     >>> from_disjunctive_weights({"a": 0.25}, ["a", "b"])
     Mass({(): 0.25, 'a': 0.75}, ['a', 'b'])
@@ -91,12 +92,12 @@ def _from_weights(weights: Mapping[Any, Any], frame: Frame, disjunctive: bool) -
 
 
 def needs_frame(mass: Mass) -> str | None:
-    """The domain of conjunctive weights."""
+    """Return why the mass has no conjunctive weights, or None if it has them."""
     return unless(
         has_size(storage_of(mass), mass._frame.size), "m(Ω) is 0{}; discount the mass a little"
     )
 
 
 def needs_empty_set(mass: Mass) -> str | None:
-    """The domain of disjunctive weights."""
+    """Return why the mass has no disjunctive weights, or None if it has them."""
     return unless(has_size(storage_of(mass), 0), "m(∅) is 0{}, and must be positive")

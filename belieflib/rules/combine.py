@@ -5,9 +5,11 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
+
 from belieflib.core.errors import TotalConflictError, UsageError
 from belieflib.core.mass import Mass, checked_axis, storage_of
-from belieflib.core.registry import Entry, Law, check_options
+from belieflib.core.registry import Law, check_options
 from belieflib.core.sources import Sources, listed_sources
 from belieflib.core.text import at_index
 from belieflib.kernels import limits
@@ -19,7 +21,7 @@ from belieflib.rules.per_source import (
     options_by_step,
 )
 from belieflib.rules.products import conjunctive
-from belieflib.rules.registry import RuleLike, get_rule, lone_batch_is_meant
+from belieflib.rules.registry import LoneBatchError, Rule, RuleLike, apply_unguarded, get_rule
 
 
 def combine(
@@ -38,7 +40,10 @@ def combine(
         axis: The axis of the batch that runs over the sources.
         sequential: Go two at a time, left to right, instead of all at once.
         options: Passed on to the rule. `weights` and `reliabilities` may be keyed by the sources'
-            names. In turn, the result so far weighs as much as the sources in it.
+            names. With `sequential`, the result so far weighs as much as the sources in it.
+
+    Returns:
+        The fused mass. It has the sources' batch shape, without `axis` if that is given.
 
     >>> a, b = (Mass({label: 1.0}, ["a", "b"]) for label in "ab")
     >>> combine([a, b, b], "yager")
@@ -49,24 +54,25 @@ def combine(
     entry = get_rule(rule)
     options = in_source_order(sources, entry, options)
     check_options(entry, options)
-    # All at once is the same result, and lets errors and options speak of the final one.
+    # An associative rule gives the same result all at once, and its errors and options then
+    # apply to the final result instead of a partial one.
     in_turn = sequential and Law.ASSOCIATIVE not in entry.laws
     if isinstance(sources, Mass) and axis is not None:
         axis = checked_axis(axis, sources.shape)
         is_long = sources.shape[axis] > limits.LONG_AXIS
         may_pool = Law.THROUGH_CONJUNCTIVE in entry.laws and entry.domain is None
         if is_long and may_pool and not in_turn:
-            # A failure is met again below, where its sources still have their numbers.
+            # Total conflict is raised again below, where the error can name the original sources.
             with suppress(TotalConflictError):
-                return _applied(entry, _pooled(sources, axis), False, options)
-    return _applied(entry, listed_sources(sources, axis), in_turn, options)
+                return _apply(entry, _multiply_halves(sources, axis), False, options)
+    return _apply(entry, listed_sources(sources, axis), in_turn, options)
 
 
-def _applied(entry: Entry, sources: list[Mass], in_turn: bool, options: dict[str, Any]) -> Mass:
+def _apply(entry: Rule, sources: list[Mass], in_turn: bool, options: dict[str, Any]) -> Mass:
     if in_turn and "reliabilities" in entry.options:
-        # Such a rule carries its doubt from step to step, which is what it does all at once.
+        # Such a rule carries the unreliable mass from step to step, as it does all at once.
         in_turn = not any(has_value_for_each(options.get(x), len(sources)) for x in PER_SOURCE)
-    if len(sources) != 2 and not _takes(entry, len(sources)):
+    if len(sources) != 2 and not _accepts_count(entry, len(sources)):
         if len(sources) == 1:
             return sources[0]
         if not in_turn and Law.ASSOCIATIVE not in entry.laws:
@@ -75,15 +81,43 @@ def _applied(entry: Entry, sources: list[Mass], in_turn: bool, options: dict[str
             )
         in_turn = True
     if len(sources) > 1:
-        return _in_turn(entry, sources, options) if in_turn else entry(*sources, **options)
-    token = lone_batch_is_meant.set(True)
+        return _apply_in_turn(entry, sources, options) if in_turn else entry(*sources, **options)
+    return _apply_to_one(entry, sources[0], options)
+
+
+def _apply_to_one(rule: Rule, source: Mass, options: dict[str, Any]) -> Mass:
+    """Apply a rule to a single source, which may be a batch."""
+    with suppress(LoneBatchError):
+        return apply_unguarded(rule, [source], options)
+    # The rule passed the batch on to another rule, which refused it.
+    if Law.THROUGH_CONJUNCTIVE in rule.laws:  # A vacuous source leaves the product unchanged.
+        return rule.function(source, Mass.vacuous(source.frame), **options)
+    results = [_apply_to_element(rule, source, i, options) for i in np.ndindex(source.shape)]
+    if not results:
+        return source
+    return Mass.stack(results).at[np.arange(len(results)).reshape(source.shape)]
+
+
+def _apply_to_element(
+    rule: Rule, batch: Mass, index: tuple[int, ...], options: dict[str, Any]
+) -> Mass:
+    """Apply a rule to one batch element, with that element's value of each batched option."""
+
+    def select(value: Any) -> Any:
+        if type(value) is list:
+            return list(map(select, value))
+        if getattr(value, "shape", None) != batch.shape:
+            return value
+        return value.at[index] if isinstance(value, Mass) else np.asarray(value)[index]
+
     try:
-        return entry(*sources, **options)  # type: ignore[no-any-return]
-    finally:
-        lone_batch_is_meant.reset(token)
+        return rule(batch.at[index], **{name: select(value) for name, value in options.items()})
+    except TotalConflictError:
+        message = f"total conflict{at_index(index)}: the source has all its mass on ∅"
+        raise TotalConflictError(message, (0,), index) from None
 
 
-def _in_turn(rule: Entry, sources: list[Mass], options: dict[str, Any]) -> Mass:
+def _apply_in_turn(rule: Rule, sources: list[Mass], options: dict[str, Any]) -> Mass:
     result = sources[0]
     for position, own in enumerate(options_by_step(options, len(sources)), 1):
         try:
@@ -98,15 +132,18 @@ def _in_turn(rule: Entry, sources: list[Mass], options: dict[str, Any]) -> Mass:
     return result
 
 
-def _takes(entry: Entry, count: int) -> bool:
+def _accepts_count(entry: Rule, count: int) -> bool:
     parameters = entry.signature.parameters.values()
     if any(parameter.kind is parameter.VAR_POSITIONAL for parameter in parameters):
         return True
     return count == sum(p.name not in entry.options and p.kind != p.VAR_KEYWORD for p in parameters)
 
 
-def _pooled(batch: Mass, axis: int) -> list[Mass]:
-    """Fewer sources with the same conjunctive product: halving makes a long axis array work."""
+def _multiply_halves(batch: Mass, axis: int) -> list[Mass]:
+    """Return fewer sources with the same conjunctive product.
+
+    Multiplying one half of the axis by the other replaces many small products by one large one.
+    """
     before, left_over = (slice(None),) * axis, []
     while (count := batch.shape[axis]) > limits.LONG_AXIS:
         if set_count(storage_of(batch)) > limits.FEW_SETS:

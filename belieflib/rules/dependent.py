@@ -16,10 +16,10 @@ from belieflib.representations.decomposition import least_weights
 from belieflib.representations.weights import needs_empty_set, needs_frame
 from belieflib.rules.registry import register_rule
 
-_LAWS = {Law.COMMUTATIVE, Law.ASSOCIATIVE, Law.IDEMPOTENT}
+_LAWS = {Law.COMMUTATIVE, Law.ASSOCIATIVE, Law.IDEMPOTENT, Law.FOLLOWS_RELABELLING}
 
 
-@register_rule(laws=_LAWS, reference="Denœux 2008", domain=needs_frame)
+@register_rule(laws=_LAWS, reference="Denœux 2008", domain=needs_frame, cost="intersection_closure")
 def cautious(*sources: Mass) -> Mass:
     """Take the least conjunctive weight of each set, so that shared evidence counts once.
 
@@ -32,7 +32,7 @@ def cautious(*sources: Mass) -> Mass:
     return make_mass(least_weights(focal, frame.size), frame)
 
 
-@register_rule(laws=_LAWS, reference="Denœux 2008", domain=needs_empty_set)
+@register_rule(laws=_LAWS, reference="Denœux 2008", domain=needs_empty_set, cost="union_closure")
 def bold(*sources: Mass) -> Mass:
     """Take the least disjunctive weight of each set. Every source needs some mass on ∅.
 
@@ -40,13 +40,15 @@ def bold(*sources: Mass) -> Mass:
     >>> bold(m, m).isclose(m)
     True
     """
-    return negation(cautious(*map(negation, sources)))
+    frame, negated = align_frames([negation(source) for source in sources])
+    return negation(make_mass(least_weights(negated, frame.size), frame))
 
 
 def decombine(fused: Mass, source: Mass, *, normalize: bool = True) -> Mass:
     """Take a source out of Dempster's combination, by dividing commonalities (Smets 1995).
 
     With ``normalize=False``, take it out of a conjunctive one. The source needs some mass on Ω.
+    The result is the combination of the other sources.
 
     >>> a, b = (Mass.simple(label, 0.5, ["a", "b"]) for label in "ab")
     >>> decombine(a & b, b).isclose(a)

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from belieflib.core.mass import Mass, align_frames, make_mass
 from belieflib.core.normalizing import OnTotalConflict, normalized_product
 from belieflib.core.registry import Law
+from belieflib.core.types import PerElement
 from belieflib.kernels.ops import conflict_of, product
 from belieflib.rules.registry import register_rule
 
-_INTERSECTING = {Law.COMMUTATIVE, Law.VACUOUS_NEUTRAL, Law.THROUGH_CONJUNCTIVE}
+_LAWS = {Law.COMMUTATIVE, Law.FOLLOWS_RELABELLING}
+_INTERSECTING = {*_LAWS, Law.VACUOUS_NEUTRAL, Law.THROUGH_CONJUNCTIVE}
 
 
 @register_rule(laws={*_INTERSECTING, Law.ASSOCIATIVE, Law.NORMAL}, reference="Dempster 1967")
@@ -39,7 +39,7 @@ def conjunctive(*sources: Mass) -> Mass:
     return make_mass(product(focal, frame.size), frame)
 
 
-@register_rule(laws={Law.COMMUTATIVE, Law.ASSOCIATIVE}, reference="Dubois and Prade 1986")
+@register_rule(laws={*_LAWS, Law.ASSOCIATIVE}, reference="Dubois and Prade 1986", cost="unions")
 def disjunctive(*sources: Mass) -> Mass:
     """Unite the sources: at least one of them is right. Also written ``m1 | m2``.
 
@@ -61,8 +61,8 @@ def yager(*sources: Mass) -> Mass:
     return conjunctive(*sources).transfer((), to=...)
 
 
-def conflict(*sources: Mass) -> Any:
-    """K: the mass that intersecting the sources puts on ∅.
+def conflict(*sources: Mass) -> PerElement:
+    """Return K, the mass that intersecting the sources puts on ∅: an array for batches.
 
     >>> a, b = Mass.simple("a", 0.5, ["a", "b"]), Mass.simple("b", 0.75, ["a", "b"])
     >>> conflict(a, b)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
 from belieflib.core.checks import at_least, first_index, is_nonnegative
@@ -11,6 +9,7 @@ from belieflib.core.errors import DomainError
 from belieflib.core.mass import Mass, align_frames, make_mass, storage_of
 from belieflib.core.registry import Law
 from belieflib.core.text import at_index
+from belieflib.core.types import PerElement
 from belieflib.kernels import limits
 from belieflib.kernels.arrays.sums import selected_sums
 from belieflib.kernels.numbers.kinds import zero_within_error, zeros
@@ -19,11 +18,13 @@ from belieflib.kernels.sets.distinct import merge_lists
 from belieflib.kernels.sets.lists import Sets
 from belieflib.kernels.storage import Packed, compact, pack_alike
 from belieflib.rules.products import conjunctive
-from belieflib.rules.redistribution import redistributed, united_where_apart
+from belieflib.rules.redistribution import intersect_or_unite, redistribute_conflict
 from belieflib.rules.registry import register_rule
 
+_LAWS = {Law.COMMUTATIVE, Law.FOLLOWS_RELABELLING}
 
-@register_rule(laws={Law.COMMUTATIVE}, reference="Dubois and Prade 1988")
+
+@register_rule(laws=_LAWS, reference="Dubois and Prade 1988", cost="intersections_and_unions")
 def dubois_prade(*sources: Mass) -> Mass:
     """Give each product to the intersection of its sets or, if that is empty, to their union.
 
@@ -31,10 +32,10 @@ def dubois_prade(*sources: Mass) -> Mass:
     Mass({'a': 0.75, ('a', 'b'): 0.25}, ['a', 'b', 'c'])
     """
     frame, focal = align_frames(sources)
-    return make_mass(united_where_apart(focal, frame.size), frame)
+    return make_mass(intersect_or_unite(focal, frame.size), frame)
 
 
-@register_rule(laws={Law.COMMUTATIVE}, reference="Smarandache and Dezert 2004")
+@register_rule(laws=_LAWS, reference="Smarandache and Dezert 2004", cost="tuples")
 def pcr5(*sources: Mass) -> Mass:
     """Return each conflicting product to its distinct sets, by the product of each one's masses.
 
@@ -45,10 +46,10 @@ def pcr5(*sources: Mass) -> Mass:
     array([0.275, 0.6  ])
     """
     frame, focal = align_frames(sources)
-    return make_mass(redistributed(focal, frame.size, by_product=True), frame)
+    return make_mass(redistribute_conflict(focal, frame.size, by_product=True), frame)
 
 
-@register_rule(laws={Law.COMMUTATIVE}, reference="Martin and Osswald 2006")
+@register_rule(laws=_LAWS, reference="Martin and Osswald 2006", cost="tuples_if_exact")
 def pcr6(*sources: Mass) -> Mass:
     """Return each conflicting product to its sets, in proportion to their masses.
 
@@ -59,14 +60,14 @@ def pcr6(*sources: Mass) -> Mass:
     Mass({'a': 0.25, 'b': 0.75}, ['a', 'b'])
     """
     frame, focal = align_frames(sources)
-    return make_mass(redistributed(focal, frame.size, by_product=False), frame)
+    return make_mass(redistribute_conflict(focal, frame.size, by_product=False), frame)
 
 
 @register_rule(
-    laws={Law.COMMUTATIVE, Law.NORMAL, Law.VACUOUS_NEUTRAL, Law.THROUGH_CONJUNCTIVE},
+    laws={*_LAWS, Law.NORMAL, Law.VACUOUS_NEUTRAL, Law.THROUGH_CONJUNCTIVE},
     reference="Inagaki 1991",
 )
-def inagaki(*sources: Mass, k: Any) -> Mass:
+def inagaki(*sources: Mass, k: PerElement) -> Mass:
     """Scale the conjunctive masses c by 1 + kK, and leave the rest of the conflict K on Ω.
 
     k runs from 0, which is Yager's rule, to 1 / (1 − K − c(Ω)). 1 / (1 − K) is Dempster's rule.

@@ -1,4 +1,12 @@
-"""Returning each conflicting product to the focal sets that caused it."""
+"""PCR and Dubois and Prade's rule: conflict goes back to the focal sets that caused it.
+
+PCR has four methods, and `redistribute_conflict` chooses among them:
+
+- two small masses: a loop over their dicts;
+- two large batches or masses: one focal set of the first against all of the second at a time;
+- PCR6 of many sources, in floats: an integral, whose cost is linear in the number of sources;
+- anything else: a list of every conflicting tuple of focal sets.
+"""
 
 from __future__ import annotations
 
@@ -44,8 +52,8 @@ _STEP, _FIRST_NODE = 0.25, -3.5  # of the trapezoid rule, which then gives 1/s t
 _SAFE_BITS = -800  # a float above 2^this has lost nothing that matters to underflow
 
 
-def united_where_apart(sources: Sequence[Focal], n: int) -> Focal:
-    """The conjunctive product, with each conflicting tuple's part on the union of its sets."""
+def intersect_or_unite(sources: Sequence[Focal], n: int) -> Focal:
+    """Multiply the sources, and put each conflicting product on the union of its sets."""
     pairs_in_dicts = math.prod(len(f) if isinstance(f, dict) else math.inf for f in sources)
     if len(sources) == 2 and pairs_in_dicts > limits.FEW_PAIRS // 2:
         return compact(
@@ -62,8 +70,8 @@ def united_where_apart(sources: Sequence[Focal], n: int) -> Focal:
     return image(joint, [m & whole or m >> n ^ whole for m in masks_of(joint)], n)
 
 
-def redistributed(sources: Sequence[Focal], n: int, by_product: bool) -> Focal:
-    """The conjunctive product, with its conflict returned to the distinct sets in each tuple.
+def redistribute_conflict(sources: Sequence[Focal], n: int, by_product: bool) -> Focal:
+    """Multiply the sources, and return their conflict to the distinct sets in each tuple.
 
     A set's claim is the product (PCR5) or else the sum (PCR6) of the masses given to it.
     """
@@ -71,16 +79,17 @@ def redistributed(sources: Sequence[Focal], n: int, by_product: bool) -> Focal:
         return few if len(few) <= limits.FEW_PAIRS else pack(few, n)
     arrays = broadcast(pack_alike(sources, n))
     work = len(arrays) * math.prod(len(array.sets) for array in arrays)
-    is_exact, members = is_object(arrays[0].values), arrays[0].values.shape[1]
-    # Integrating has a fixed cost, which a batch shares out.
-    is_short = work * min(members, 16) <= limits.FEW_TUPLES
-    if by_product or is_exact or len(arrays) <= 2 or (members and is_short):
+    is_exact, batch_size = is_object(arrays[0].values), arrays[0].values.shape[1]
+    # Integrating has a fixed cost, which stops mattering once 16 batch elements share it.
+    is_short = work * min(batch_size, 16) <= limits.FEW_TUPLES
+    if by_product or is_exact or len(arrays) <= 2 or (batch_size and is_short):
         most = limits.MAX_PAIRS // (25 if is_exact else len(arrays[0].sets.bitmasks))
         hint = "; PCR6 on floats needs no such list" if len(arrays) > 2 else ""
         limits.check_size(work, most, f"focal sets in tuples{hint}")
         if len(arrays) > 2:
-            limits.check_size(work * members, 20 * most, f"focal sets in tuples{hint}")
-        if len(arrays) == 2 and len(arrays[1].sets) * members >= limits.ROWWISE_NUMBERS:
+            limits.check_size(work * batch_size, 20 * most, f"focal sets in tuples{hint}")
+        is_large = batch_size >= limits.LARGE_BATCH or work * batch_size > limits.BLOCK_NUMBERS
+        if len(arrays) == 2 and is_large:
             return compact(evaluate(_by_rows, arrays, n))
         returned = evaluate(partial(_by_listing, by_product), arrays, n, work)
     else:
@@ -94,7 +103,7 @@ def redistributed(sources: Sequence[Focal], n: int, by_product: bool) -> Focal:
 
 
 def _by_looping(a: Focal, b: Focal) -> Small | None:
-    """The whole rule, if these are two small masses of one number type."""
+    """Apply PCR to two small masses of one number type. Return None for any others."""
     if not is_moderate(a) or not is_moderate(b) or len(a) * len(b) > 4 * limits.FEW_PAIRS:
         return None
     if type(next(iter(a.values()))) is not type(next(iter(b.values()))):
@@ -113,10 +122,10 @@ def _by_looping(a: Focal, b: Focal) -> Small | None:
 
 
 def _by_rows(a: Packed, b: Packed) -> Packed:
-    """The whole rule for two sources: each set of one meets all the sets of the other at once."""
+    """Apply PCR to two sources, taking one set of the first with all sets of the second."""
     units_of_a, units_of_b = (zeros(x.values.shape, x.values) for x in (a, b))
     has_zeros = not nonzero(a.values).all()
-    for row, clashing in _clashes(a.sets, b.sets):
+    for row, clashing in _find_disjoint_rows(a.sets, b.sets):
         u, v = a.values[row], b.values[clashing]
         units = divide_where_nonzero(v, u + v) if has_zeros else v / (u + v)
         units *= u
@@ -130,8 +139,8 @@ def _by_rows(a: Packed, b: Packed) -> Packed:
     return out if is_object(out.values) else divide_by_total(out)
 
 
-def _clashes(a: Sets, b: Sets) -> Iterator[tuple[int, Index | slice]]:
-    """Each row of `a`, with the rows of `b` that miss it. Long runs come as slices."""
+def _find_disjoint_rows(a: Sets, b: Sets) -> Iterator[tuple[int, Index | slice]]:
+    """Yield each row of `a` with the rows of `b` disjoint from it, as slices where possible."""
     for row, bitmasks in enumerate(a.bitmasks.T):
         (used,) = bitmasks.nonzero()
         (rows,) = (~(b.bitmasks[used] & bitmasks[used, None]).any(0)).nonzero()
@@ -144,6 +153,7 @@ def _clashes(a: Sets, b: Sets) -> Iterator[tuple[int, Index | slice]]:
 
 
 def _by_listing(by_product: bool, *sources: Packed) -> Packed:
+    """Return the conflict that each set gets back, by listing the conflicting tuples."""
     union, places = merge_lists(*(source.sets for source in sources))
     rows = [np.arange(len(union))[place] for place in places]
     common = sources[0].sets.bitmasks
@@ -165,7 +175,7 @@ def _by_listing(by_product: bool, *sources: Packed) -> Packed:
 
 
 def _products_by_set(masses: list[Values], sets: list[Values]) -> list[Values]:
-    """Each distinct set's claim, held by the first source that chose it."""
+    """Multiply the masses of equal sets in a tuple, and keep the product at the first one."""
     claims = [mass.copy() for mass in masses]
     for later in range(len(masses) - 1, 0, -1):
         unmerged = np.ones(len(sets[0]), bool)
@@ -180,17 +190,21 @@ def _products_by_set(masses: list[Values], sets: list[Values]) -> list[Values]:
 
 
 def _by_integrating(sources: Sequence[Packed], n: int) -> Packed:
-    """Since 1/s = ∫ exp(−ts) dt, each t gives a plain product of the weights m·exp(−tm)."""
+    """Return the conflict that each set gets back under PCR6, without listing tuples.
+
+    PCR6 divides by the sum s of a tuple's masses. Since 1/s = ∫ exp(−ts) dt, each node t of
+    the integral needs only a conjunctive product of the weights m·exp(−tm).
+    """
     plans: list[Plan] = []
     lightest = np.array([log2(source.values).min(0) for source in sources])
     pairs, least_bits = 0, lightest.min(1, initial=0)
     nodes = _nodes(np.logaddexp2.reduce(lightest).min(initial=0), math.log2(len(sources)))
-    count, members = nodes.shape[1], lightest.shape[1]
+    count, batch_size = nodes.shape[1], lightest.shape[1]
     for source in sources[1:]:
         before = plans[-1].sets if plans else sources[0].sets
         pairs += len(before) * len(source.sets)
         limits.check_size(pairs * count, limits.MAX_PRODUCTS // 5, "products")
-        limits.check_size(pairs * count * members, limits.MAX_PRODUCTS, "products")
+        limits.check_size(pairs * count * batch_size, limits.MAX_PRODUCTS, "products")
         plans.append(Plan(before, source.sets, "intersection"))
     largest = max(len(plan.targets) for plan in plans)
     at_once = max(1, min(count, limits.SLAB_NUMBERS // largest, 2**24 // pairs))
@@ -209,7 +223,7 @@ def _by_integrating(sources: Sequence[Packed], n: int) -> Packed:
 
 
 def _nodes(least_bits: float, most_bits: float) -> Values:
-    """log₂ t and the step in ln t at each node, for sums s from 2^least_bits to 2^most_bits.
+    """Return log₂ t and the step in ln t at each node, for s from 2^least_bits to 2^most_bits.
 
     With ln t = u − exp(−u), a few even steps in u cover the long tail towards t = 0.
     """

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from contextvars import ContextVar
-from typing import Any, TypeAlias, TypeVar, overload
+from typing import Any, Literal, Protocol, TypeAlias, TypeVar, cast, get_args, overload
 
 from belieflib.core.errors import UsageError
 from belieflib.core.mass import Mass, check_masses
@@ -13,10 +12,35 @@ from belieflib.core.registry import Domain, Entry, Law, Registry, check_domain, 
 RuleLike: TypeAlias = str | Callable[..., Mass]
 F = TypeVar("F", bound=Callable[..., Mass])
 
-RULES: Registry[Entry] = Registry("rule", lambda name: register_rule(name))
+Cost: TypeAlias = Literal[
+    "intersections",
+    "unions",
+    "intersections_and_unions",
+    "mixture",
+    "tuples",
+    "tuples_if_exact",
+    "mean_product",
+    "distances",
+    "intersection_closure",
+    "union_closure",
+]
+"""What the work of a rule grows with. docs/extending.md explains each value."""
 
-lone_batch_is_meant = ContextVar("lone_batch_is_meant", default=False)
-"""Set while `combine` runs a list of one source, also for the rules that the rule calls."""
+
+class Rule(Entry, Protocol):
+    """A registered rule. `function` is the rule as it was written, with no checks around it."""
+
+    cost: Cost
+    function: Callable[..., Mass]
+
+    def __call__(self, *sources: Any, **options: Any) -> Mass: ...
+
+
+class LoneBatchError(UsageError):
+    """A rule was called with one batch, probably in the hope of fusing its elements."""
+
+
+RULES: Registry[Rule] = Registry("rule", lambda name: register_rule(name))
 
 
 @overload
@@ -28,6 +52,7 @@ def register_rule(
     laws: Iterable[Law] = (),
     reference: str | None = None,
     domain: Domain | None = None,
+    cost: Cost = "intersections",
 ) -> Callable[[F], F]: ...
 def register_rule(
     name: Any = None,
@@ -35,6 +60,7 @@ def register_rule(
     laws: Iterable[Law] = (),
     reference: str | None = None,
     domain: Domain | None = None,
+    cost: Cost = "intersections",
 ) -> Any:
     """Register a function of masses as a rule. Use it as a decorator, bare or with arguments.
 
@@ -43,6 +69,11 @@ def register_rule(
         laws: The laws that it obeys. `combine` relies on them to choose a faster order.
         reference: Where it was published.
         domain: Takes a source, and returns why the rule cannot use it, or None.
+        cost: What its work grows with, such as "intersections", "unions" or "tuples" of focal
+            sets. Comparisons of all rules use it to skip a rule that would take long.
+
+    Returns:
+        The function, wrapped so that it checks its sources and carries these declarations.
 
     For example::
 
@@ -53,12 +84,12 @@ def register_rule(
             return dempster(*(source.discount(reliability=trust) for source in sources))
     """
     if callable(name):
-        return RULES.add(_as_rule(name, None, laws, reference, domain))
-    return lambda function: RULES.add(_as_rule(function, name, laws, reference, domain))
+        return RULES.add(_as_rule(name, None, laws, reference, domain, cost))
+    return lambda function: RULES.add(_as_rule(function, name, laws, reference, domain, cost))
 
 
-def get_rule(rule: RuleLike) -> Entry:
-    """The rule of this name, with its `laws`, `reference`, `domain` and `options`.
+def get_rule(rule: RuleLike) -> Rule:
+    """Return the rule of this name, with its `laws`, `reference`, `domain`, `cost` and `options`.
 
     Any function of masses may stand for a name.
 
@@ -69,16 +100,31 @@ def get_rule(rule: RuleLike) -> Entry:
         return RULES.get(rule)
     if is_entry(rule) and hasattr(rule, "kind"):
         raise UsageError(f"{rule.__name__} is a transform; a rule is one of {list_rules()}")
-    return rule if is_entry(rule) else _as_rule(rule, None, (), None, None)  # type: ignore[return-value]
+    if is_entry(rule):
+        return cast(Rule, rule)
+    return _as_rule(rule, None, (), None, None, "intersections")
 
 
 def list_rules() -> list[str]:
-    """The names of the registered rules.
+    """Return the names of the registered rules.
 
     >>> "yager" in list_rules()
     True
     """
     return [entry.name for entry in RULES.entries()]
+
+
+def apply_unguarded(rule: Rule, sources: list[Mass], options: dict[str, Any]) -> Mass:
+    """Call a rule on masses, with its usual checks except the one against a lone batch."""
+    for source in sources:
+        check_domain(rule, source)
+    return _check_result(rule, rule.function(*sources, **options))
+
+
+def _check_result(rule: Rule, result: object) -> Mass:
+    if not isinstance(result, Mass):
+        raise UsageError(f"{rule.name} must return a Mass, not {type(result).__name__}")
+    return result
 
 
 def _as_rule(
@@ -87,22 +133,24 @@ def _as_rule(
     laws: Iterable[Law],
     reference: str | None,
     domain: Domain | None,
-) -> Entry:
+    cost: Cost,
+) -> Rule:
+    if cost not in get_args(Cost):
+        raise UsageError(f"cost must be one of {', '.join(get_args(Cost))}, not {cost!r}")
+
     def rule(*sources: Mass, **options: Any) -> Mass:
         if len(sources) != 2 or type(sources[0]) is not Mass or type(sources[1]) is not Mass:
             check_masses(sources)
-            if len(sources) == 1 and sources[0].shape and not lone_batch_is_meant.get():
-                raise UsageError(
+            if len(sources) == 1 and sources[0].shape:
+                raise LoneBatchError(
                     f"{entry.name} was given one batch alone; to fuse along an axis, use "
                     f"combine(batch, {entry.name!r}, axis=…)"
                 )
         if domain is not None:
-            for source in sources:
-                check_domain(entry, source)
+            return apply_unguarded(entry, list(sources), options)
         result = function(*sources, **options) if options else function(*sources)
-        if type(result) is not Mass and not isinstance(result, Mass):
-            raise UsageError(f"{entry.name} must return a Mass, not {type(result).__name__}")
-        return result
+        return result if type(result) is Mass else _check_result(entry, result)
 
-    entry: Entry = declared(rule, function, name, laws, reference, domain)
+    entry: Rule = declared(rule, function, name, laws, reference, domain)
+    entry.cost, entry.function = cost, function
     return entry

@@ -12,31 +12,29 @@ import numpy as np
 from belieflib.core.checks import EXPORTED_SLACK, at_least, common_shape, proportion
 from belieflib.core.errors import DomainError, MassError, UsageError
 from belieflib.core.frame import Frame
-from belieflib.core.mass import Mass, align_frames, make_mass
+from belieflib.core.mass import Mass, align_frames, make_mass, storage_of
 from belieflib.core.normalizing import OnTotalConflict, normalized_product
 from belieflib.core.registry import Law
 from belieflib.kernels.numbers.kinds import Number, Values, nonzero, safe_to_divide
 from belieflib.kernels.ops import image, mixture
 from belieflib.kernels.storage import masks_of
 from belieflib.measures.distances import jousselme_similarities
-from belieflib.rules.products import dempster
 from belieflib.rules.registry import register_rule
 
+_LAWS = {Law.COMMUTATIVE, Law.FOLLOWS_RELABELLING}
 
-@register_rule(laws={Law.COMMUTATIVE, Law.IDEMPOTENT}, reference="Murphy 2000")
+
+@register_rule(laws={*_LAWS, Law.IDEMPOTENT}, reference="Murphy 2000", cost="mixture")
 def average(*sources: Mass, weights: Any = None) -> Mass:
-    """The mean of the sources, set by set. `weights` has a number or an array for each source.
+    """Average the sources, set by set. `weights` has a number or an array for each source.
 
     >>> average(Mass({"a": 1.0}, ["a", "b"]), Mass({"b": 1.0}, ["a", "b"]), weights=[3, 1])
     Mass({'a': 0.75, 'b': 0.25}, ['a', 'b'])
     """
-    frame, focal = align_frames(sources)
-    count = len(focal)
-    shares = _equal(count) if weights is None else _shares(_each(weights, count, "weights"))
-    return make_mass(mixture(focal, shares, frame.size), frame)
+    return _average(sources, weights)
 
 
-@register_rule(laws={Law.COMMUTATIVE, Law.NORMAL}, reference="Murphy 2000")
+@register_rule(laws={*_LAWS, Law.NORMAL}, reference="Murphy 2000", cost="mean_product")
 def murphy(*sources: Mass, weights: Any = None) -> Mass:
     """Average the k sources, and combine k copies of the mean by Dempster's rule.
 
@@ -44,10 +42,10 @@ def murphy(*sources: Mass, weights: Any = None) -> Mass:
     >>> murphy(a, b).singletons().round(3)
     array([0.308, 0.519])
     """
-    return dempster(*[average(*sources, weights=weights)] * len(sources))
+    return _combine_mean(sources, weights)
 
 
-@register_rule(laws={Law.COMMUTATIVE, Law.NORMAL}, reference="Deng, Shi, Zhu and Liu 2004")
+@register_rule(laws={*_LAWS, Law.NORMAL}, reference="Deng, Shi, Zhu and Liu 2004", cost="distances")
 def deng(*sources: Mass) -> Mass:
     """Murphy's rule, weighing each source by Σ (1 − Jousselme distance) to the others.
 
@@ -56,14 +54,14 @@ def deng(*sources: Mass) -> Mass:
     array([0.696, 0.181])
     """
     if len(sources) <= 2:
-        return murphy(*sources)
+        return _combine_mean(sources, None)
     similarities = jousselme_similarities(Mass.stack(sources))
     support = (similarities * (1 - np.eye(len(sources), dtype=np.int8))).sum(-1)
     are_all_apart = ~nonzero(support).any(-1, keepdims=True)
-    return murphy(*sources, weights=np.moveaxis(support + are_all_apart.astype(int), -1, 0))
+    return _combine_mean(sources, np.moveaxis(support + are_all_apart.astype(int), -1, 0))
 
 
-@register_rule(laws={Law.COMMUTATIVE, Law.NORMAL}, reference="Yang and Xu 2013")
+@register_rule(laws={*_LAWS, Law.NORMAL}, reference="Yang and Xu 2013")
 def evidential_reasoning(
     *sources: Mass,
     weights: Any = None,
@@ -93,18 +91,36 @@ def evidential_reasoning(
     return make_mass(kept, frame).normalize(on_total_conflict=on_total_conflict)
 
 
+def _average(sources: tuple[Mass, ...], weights: Any) -> Mass:
+    frame, focal = align_frames(sources)
+    count = len(focal)
+    shares = (
+        _equal_shares(count)
+        if weights is None
+        else _shares(_one_per_source(weights, count, "weights"))
+    )
+    return make_mass(mixture(focal, shares, frame.size), frame)
+
+
+def _combine_mean(sources: tuple[Mass, ...], weights: Any) -> Mass:
+    """Combine as many copies of the mean as there are sources, by Dempster's rule."""
+    mean = _average(sources, weights)
+    copies = [storage_of(mean)] * len(sources)
+    return make_mass(normalized_product(copies, mean.frame, "raise"), mean.frame)
+
+
 def _weights_and_reliabilities(
     weights: Any, reliabilities: Any, count: int
 ) -> tuple[list[Number | Values], list[Number | Values]]:
     if reliabilities is None:
-        parts = _each(1 if weights is None else weights, count, "weights")
+        parts = _one_per_source(1 if weights is None else weights, count, "weights")
         if weights is not None:
             _check_shares(parts)
         trusts = [proportion(w, "weights without reliabilities") for w in parts]
     else:
-        given = _each(reliabilities, count, "reliabilities")
+        given = _one_per_source(reliabilities, count, "reliabilities")
         trusts = [proportion(r, "reliabilities") for r in given]
-        parts = trusts if weights is None else _each(weights, count, "weights")
+        parts = trusts if weights is None else _one_per_source(weights, count, "weights")
     common_shape([*parts, *trusts], "weights and reliabilities")
     if not np.all(sum(map(nonzero, parts))):
         raise DomainError("every source has weight 0, so there is no evidence to combine")
@@ -130,8 +146,8 @@ def _check_shares(weights: list[Number | Values]) -> None:
         )
 
 
-def _each(values: Any, count: int, what: str) -> list[Number | Values]:
-    """One value for each source, from a list of them or from one for all."""
+def _one_per_source(values: Any, count: int, what: str) -> list[Number | Values]:
+    """Return one value for each source, from a list of them or from one for all."""
     if hasattr(values, "keys") or isinstance(values, set | frozenset):
         raise UsageError(
             f"{what} must be a list, in the order of the sources; `combine` also takes them by name"
@@ -144,12 +160,12 @@ def _each(values: Any, count: int, what: str) -> list[Number | Values]:
 
 
 @lru_cache(maxsize=16)
-def _equal(count: int) -> list[Number]:
+def _equal_shares(count: int) -> list[Number]:
     return [Fraction(1, count)] * count
 
 
 def _shares(weights: list[Number | Values]) -> list[Number | Values]:
-    """The weights over their total. Whole numbers give Fractions, which spoil no exact mass."""
+    """Divide the weights by their total. Integers give Fractions, so exact masses stay exact."""
     common_shape(weights, "weights")
     weights = safe_to_divide(weights)
     total = sum(weights)

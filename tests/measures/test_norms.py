@@ -1,5 +1,7 @@
 """Distances, on both sides of each change of method."""
 
+import math
+
 import numpy as np
 import pytest
 import sympy
@@ -26,20 +28,20 @@ def check_distance(cases):
 
 @pytest.mark.parametrize("number", ["float", "fraction"])
 @pytest.mark.parametrize("n", [8, 64, 65])
-@pytest.mark.parametrize("count", [*around(limits.LOOPED_SETS), *around(limits.MATRIX_SETS // 2)])
+@pytest.mark.parametrize("count", [*around(math.isqrt(limits.FEW_PAIRS)), 64])
 def test_distance_in_a_loop_and_in_arrays(rng, number, n, count):
     sets = random_sets(rng, n, count, including=[()])
     check_distance([Case(rng, n, sets, number), Case(rng, n, sets[::-1], number)])
 
 
 @pytest.mark.parametrize("width", [None, 3])
-@pytest.mark.parametrize("n", [100, 140])
+@pytest.mark.parametrize("n", [20, 140])
 def test_distance_among_singletons(rng, spy, n, width):
     singles = [frozenset([x]) for x in range(n)]
     calls = spy(bilinear_forms, "_mostly_singletons")
     cases = [Case(rng, n, singles + random_sets(rng, n, 3), width=width) for _ in range(2)]
     check_distance(cases)
-    assert bool(calls) == (n > limits.MATRIX_SETS)
+    assert bool(calls) == (n > limits.FEW_SETS)
     if width is None:
         matrix = bl.distance_matrix([case.mass for case in cases])
         assert matrix[0, 1] == pytest.approx(expectations(cases, oracle.jousselme)[0], rel=1e-9)
@@ -71,6 +73,6 @@ def test_a_thin_matrix_of_masses_is_compressed(monkeypatch, shape):
 
 
 def test_a_symbolic_distance_over_many_singletons_is_exact(monkeypatch):
-    monkeypatch.setattr(limits, "MATRIX_SETS", 4)
+    monkeypatch.setattr(limits, "FEW_SETS", 4)
     even = bl.Mass(dict.fromkeys(range(12), sympy.Rational(1, 12)), range(12))
     assert bl.jousselme(even, bl.Mass({...: sympy.S.One}, range(12))) ** 2 == sympy.Rational(11, 24)

@@ -95,9 +95,9 @@ def test_symbols_stay_symbols(name):
     assert {subset: v.subs(x, fifth) for subset, v in corrected(x).items()} == corrected(fifth)
 
 
-@pytest.mark.parametrize("few", [0, 2**20], ids=["table", "growing"])
+@pytest.mark.parametrize("few", [1, 2**20], ids=["table", "growing"])
 def test_fagin_halpern_on_many_focal_sets(few, monkeypatch):
-    monkeypatch.setattr(limits, "GROWN_PAIRS", few)
+    monkeypatch.setattr(limits, "SLAB_NUMBERS", few)
     given = frozenset(range(5))
     for sets in (20, 63):
         mass = random_mass(np.random.default_rng(0), range(6), sets)

@@ -1,5 +1,7 @@
 """Which sets have mass, in each storage."""
 
+import math
+
 import numpy as np
 import pytest
 
@@ -13,11 +15,11 @@ from tests.kernels.cases import (
 )
 
 
-@pytest.mark.parametrize("count", [4, *around(limits.MATRIX_SETS)])
+@pytest.mark.parametrize("count", [4, *around(math.isqrt(limits.BLOCK_NUMBERS // 4))])
 def test_consonance_of_a_batch(rng, count):
     sets = [frozenset(range(i + 1)) for i in range(count)]
-    sets[1] = frozenset([140])  # which only the first variant has
-    case = Case(rng, 141, sets, width=9)
+    sets[1] = frozenset([240])  # which only the first variant has
+    case = Case(rng, 241, sets, width=9)
     assert bl.is_consonant(case.mass).tolist() == (pattern(9) == 1).tolist()
     assert [bl.is_consonant(case.mass.at[i]) for i in (0, 1)] == [False, True]
 

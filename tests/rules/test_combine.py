@@ -199,3 +199,20 @@ def test_a_clash_in_turn_names_the_source_that_brought_it():
     with pytest.raises(TotalConflictError, match="source 2 ") as caught:
         combine(sources, lambda a, b: a & b, sequential=True)
     assert caught.value.sources == (0, 1, 2)
+
+
+@pytest.mark.parametrize("trust", [0.9, np.linspace(0.1, 0.9, 24).reshape(GRID.shape)])
+def test_a_list_of_one_batch_suits_a_rule_that_calls_other_rules(trust):
+    def wary(*sources, trust):
+        return dempster(*(source.discount(reliability=trust) for source in sources))
+
+    fused = combine([GRID], wary, trust=trust)
+    assert fused.shape == GRID.shape
+    np.testing.assert_allclose(fused.to_dense(), GRID.discount(reliability=trust).to_dense())
+    assert combine([GRID.at[:0]], wary, trust=0.9).shape == (0, 3, 4)
+
+
+def test_total_conflict_in_a_list_of_one_batch_names_the_element():
+    with pytest.raises(TotalConflictError) as raised:
+        combine([Mass.stack([A, Mass({(): 1.0}, ABC)])], lambda *sources: dempster(*sources))
+    assert raised.value.index == (1,)

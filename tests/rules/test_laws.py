@@ -189,3 +189,17 @@ def test_the_classic_rules_declare_their_known_laws(name, kept, broken):
     laws = set(get_rule(name).laws)
     assert laws >= kept | {Law.COMMUTATIVE}
     assert not laws & broken
+
+
+@each_rule(Law.FOLLOWS_RELABELLING)
+@given(data=st.data())
+def test_renaming_the_labels_only_renames_the_result(rule, data):
+    sources = draw_sources(data, rule)
+    frame = sources[0].frame
+    names = dict(zip(frame, data.draw(st.permutations(list(frame))), strict=True))
+
+    def rename(mass):
+        return mass.map_sets(lambda subset: frame.subset({names[label] for label in subset}))
+
+    result = fuse(rule, *sources)
+    assert_same(fuse(rule, *map(rename, sources)), None if result is None else rename(result))

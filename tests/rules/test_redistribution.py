@@ -24,8 +24,8 @@ from tests.kernels.cases import (
         (12, (40, 41), None),
         (70, (5, 6), None),
         (70, (5, 4), 200),
-        (4, (5, 4), limits.ROWWISE_NUMBERS // 4 - 1),
-        (4, (5, 4), limits.ROWWISE_NUMBERS // 4),
+        (4, (5, 4), limits.LARGE_BATCH - 1),
+        (4, (5, 4), limits.LARGE_BATCH),
     ],
 )
 def test_two_sources(rng, name, number, n, counts, width):
@@ -41,5 +41,5 @@ def test_long_rows(rng, name, width):
 def test_pcr_of_singletons_goes_by_rows(rng, spy):
     sets = [*(frozenset([x]) for x in range(12)), frozenset(range(12))]
     calls = spy(redistribution, "_by_rows")
-    check_rule("pcr5", [Case(rng, 12, sets, width=60) for _ in range(2)])
+    check_rule("pcr5", [Case(rng, 12, sets, width=limits.LARGE_BATCH) for _ in range(2)])
     assert calls

@@ -18,6 +18,7 @@ from belieflib import (
     register_rule,
     yager,
 )
+from belieflib.decision.effort import is_quick
 from tests.entries import each_rule
 from tests.helpers import ABC, assert_mass
 
@@ -102,3 +103,17 @@ def test_a_law_must_be_a_member_of_law():
 def test_a_rule_must_return_a_mass():
     with pytest.raises(UsageError, match="must return a Mass, not float"):
         combine([Mass.vacuous(ABC)] * 2, lambda a, b: 0.5)
+
+
+@pytest.mark.usefixtures("scratch_registries")
+@pytest.mark.parametrize(("cost", "expected"), [("tuples", False), ("intersections", True)])
+def test_the_declared_cost_decides_whether_a_rule_is_quick(cost, expected):
+    register_rule("mine", cost=cost)(lambda *sources: sources[0])
+    sources = [Mass.simple("a", 0.5, ["a", "b"])] * 20
+    assert get_rule("mine").cost == cost
+    assert is_quick("mine", sources, False) is expected
+
+
+def test_an_unknown_cost_is_refused():
+    with pytest.raises(UsageError, match="cost must be one of intersections"):
+        register_rule("mine", cost="cheap")(lambda *sources: sources[0])
