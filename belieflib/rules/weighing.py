@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from belieflib.core.checks import EXPORTED_SLACK, at_least, common_shape, proportion
-from belieflib.core.errors import DomainError, MassError, UsageError
+from belieflib.core.errors import Advice, DomainError, MassError, UsageError
 from belieflib.core.frame import Frame
 from belieflib.core.mass import Mass, align_frames, make_mass, storage_of
 from belieflib.core.normalizing import OnTotalConflict, normalized_product
@@ -141,8 +141,12 @@ def _check_shares(weights: list[Number | Values]) -> None:
     for total in totals[np.abs(totals - 1) > EXPORTED_SLACK + 1e-12][:1]:
         raise MassError(
             f"weights given alone must sum to 1, and these sum to {total:.6g}. Divide them by "
-            "their sum if they say how important each source is, or pass them as reliabilities= "
-            "if they say how often it is right"
+            "their sum if they say how important each source is, or ",
+            Advice(
+                "pass them as reliabilities=",
+                "give them as reliabilities, in a column titled reliability,",
+            ),
+            " if they say how often it is right",
         )
 
 
