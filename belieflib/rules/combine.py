@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from belieflib.core.errors import TotalConflictError, UsageError
+from belieflib.core.errors import Advice, TotalConflictError, UsageError
 from belieflib.core.mass import Mass, checked_axis, storage_of
 from belieflib.core.registry import Law, check_options
 from belieflib.core.sources import Sources, listed_sources
@@ -77,7 +77,8 @@ def _apply(entry: Rule, sources: list[Mass], in_turn: bool, options: dict[str, A
             return sources[0]
         if not in_turn and Law.ASSOCIATIVE not in entry.laws:
             raise UsageError(
-                f"{entry.name} cannot take {len(sources)} sources at once; pass sequential=True"
+                f"{entry.name} cannot take {len(sources)} sources at once; pass ",
+                Advice("sequential=True", "--sequential"),
             )
         in_turn = True
     if len(sources) > 1:
