@@ -148,7 +148,7 @@ def why_not(entry: Entry, *masses: Mass, options: Container[str] = ()) -> str | 
 def check_domain(entry: Entry, mass: Mass) -> None:
     """Refuse a mass that the entry is not defined for."""
     if entry.domain is not None and (reason := entry.domain(mass)) is not None:
-        raise DomainError(f"{entry.name} is not applicable: {reason}")
+        raise DomainError(reason, entry.name)
 
 
 def check_options(entry: Entry, options: Mapping[str, Any]) -> None:
