@@ -40,6 +40,8 @@ def test_every_public_name_has_a_docstring():
 
 def test_every_error_is_a_value_error():
     errors = [getattr(belieflib, name) for name in belieflib.__all__ if name.endswith("Error")]
+    errors.remove(belieflib.MissingExtraError)  # a missing package is not a bad value
+    assert issubclass(belieflib.MissingExtraError, ImportError)
     assert belieflib.TotalConflictError in errors
     assert all(issubclass(error, belieflib.BeliefError) for error in errors)
     assert issubclass(belieflib.BeliefError, ValueError)

@@ -1,4 +1,4 @@
-"""Names beat positions: input that carries names is put in order by them, or refused."""
+"""Input that carries names is put in order by them, or refused."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ class Slots(NamedTuple):
         return set(self.positions(axis)) == set(range(len(self.titles)))
 
     def resemble(self, axis: Axis) -> bool:
-        """Whether the names on an axis look meant for these, if perhaps misspelt or in sets."""
+        """Whether an axis seems to name these entries, perhaps misspelt or grouped in sets."""
         if not axis.is_named or len(axis.names) > len(self.titles):
             return False
         if axis.is_numbered:  # row numbers often include some labels by chance
@@ -66,7 +66,7 @@ def label_slots(frame: Frame) -> Slots:
 
 
 def align(data: NamedArray, slots: Slots, what: str, complete: bool = False) -> NamedArray:
-    """The data with an entry for each slot, in order, along the last axis.
+    """Reorder the last axis of the data by its names, to have one entry for each slot.
 
     A slot that is not named gets 0, unless the data must be `complete`.
     """
@@ -82,12 +82,16 @@ def align(data: NamedArray, slots: Slots, what: str, complete: bool = False) -> 
             f"{what} are numbered from 0, which may be their positions or the {slots.unit}s "
             f"{listed(slots.titles)}; give .to_numpy() for positions, or a dict for {slots.unit}s"
         )
-    if axis.is_default or found == in_order or (set(found) <= {None} and _counts(axis)):
+    if (
+        axis.is_default
+        or found == in_order
+        or (set(found) <= {None} and _is_numbered_from_zero(axis))
+    ):
         return data
     if None in found:
-        strangers = (name for name, at in zip(axis.names, found, strict=True) if at is None)
+        unknown = (name for name, at in zip(axis.names, found, strict=True) if at is None)
         raise FrameError(
-            f"{what} are named {listed(strangers)}, but the {slots.unit}s are "
+            f"{what} are named {listed(unknown)}, but the {slots.unit}s are "
             f"{listed(slots.titles)}; rename or drop these, {_BY_POSITION}"
         )
     sources = {position: source for source, position in enumerate(found)}
@@ -110,10 +114,11 @@ def _with_slots_last(data: NamedArray, slots: Slots, what: str) -> NamedArray:
         return data
     if last.is_named and last.dimension is None and None not in slots.positions(last):
         return data
-    # The axes of an xarray have no fixed order. But 0, 1, 2 may only number the members of a batch.
+    # The axes of an xarray have no fixed order. But an axis named 0, 1, 2 might just be
+    # counting the elements of a batch.
     if last.dimension is not None and len(others) == 1:
         could_be_last = last.names is None and data.values.shape[-1] == len(slots.titles)
-        if not (could_be_last and _counts(data.axes[others[0]])):
+        if not (could_be_last and _is_numbered_from_zero(data.axes[others[0]])):
             return data.moved(others[0], -1)
     raise FrameError(
         f"{what} need the {slots.unit}s along their last axis, as columns, but another axis seems "
@@ -121,12 +126,12 @@ def _with_slots_last(data: NamedArray, slots: Slots, what: str) -> NamedArray:
     )
 
 
-def _counts(axis: Axis) -> bool:
+def _is_numbered_from_zero(axis: Axis) -> bool:
     return list(axis.names) == list(range(len(axis.names)))
 
 
 def in_same_rows(operands: Sequence[Any], what: str) -> tuple[list[Any], tuple[Axis, ...]]:
-    """Operands that broadcast together, each in the order of the first that has names.
+    """Reorder operands that broadcast together to follow the first one that has names.
 
     Those names are returned too. An operand with no names stays as it is.
     """
@@ -149,7 +154,7 @@ def in_same_rows(operands: Sequence[Any], what: str) -> tuple[list[Any], tuple[A
 
 
 def stacked(items: Iterable[Any], what: str) -> NamedArray:
-    """A list of labelled arrays as one, whose first axis runs over the list."""
+    """Stack a list of labelled arrays into one, whose first axis runs over the list."""
     arrays, axes = in_same_rows(list(items), what)
     try:
         values = np.stack(arrays)
@@ -159,7 +164,7 @@ def stacked(items: Iterable[Any], what: str) -> NamedArray:
 
 
 def _on_dimensions(data: NamedArray, like: Sequence[Axis], what: str) -> NamedArray:
-    """An xarray's axes in the order of another's, with a length of 1 for those that it lacks."""
+    """Order an xarray's axes like another's, adding an axis of length 1 for each it lacks."""
     own, wanted = ([axis.dimension for axis in axes] for axes in (data.axes, like))
     if own == wanted or not own or None in own or None in wanted:
         return data
@@ -176,7 +181,7 @@ def _on_dimensions(data: NamedArray, like: Sequence[Axis], what: str) -> NamedAr
 
 
 def _order_like(first: Axis, second: Axis, what: str) -> list[int] | None:
-    """Where each of the first axis's names is on the second; None to go by position."""
+    """Find each name of the first axis on the second, or return None to match by position."""
     if first.names is None or second.names is None:
         return None
     are_indexes = hasattr(first.names, "equals") and hasattr(second.names, "equals")

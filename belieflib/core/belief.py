@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Any, NoReturn, Self
+from typing import Any, NoReturn, Self, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from belieflib.core import views
 from belieflib.core.checks import (
@@ -19,9 +20,10 @@ from belieflib.core.checks import (
 from belieflib.core.errors import MassError, UsageError
 from belieflib.core.frame import Frame, FrameLike, SetLike, as_frame
 from belieflib.core.labels import by_set
-from belieflib.core.mass import Mass, make_mass
+from belieflib.core.mass import Mass, make_mass, storage_of
 from belieflib.core.queries import Each, one_set
 from belieflib.core.text import at_index
+from belieflib.core.types import PerElement
 from belieflib.kernels import limits
 from belieflib.kernels.dense import tables
 from belieflib.kernels.dense.transforms import cleaned_moebius, meeting_sums, roundings, zeta
@@ -51,17 +53,19 @@ class SetFunction(ABC):
             self._mass = source if frame is None else source.reorder(frame)
         elif isinstance(source, Mapping) and frame is not None:
             frame = as_frame(frame)
-            self._mass = self._inverted(*as_columns(self._listed(source, frame), "values"), frame)
+            self._mass = self._invert(
+                *as_columns(self._list_values(source, frame), "values"), frame
+            )
         else:
             raise UsageError(f"{self._name} takes a Mass, or a mapping from sets and a frame")
 
     @classmethod
     def from_dense(cls, array: Any, frame: FrameLike) -> Self:
-        """From values of shape ``(..., 2**n)``; bit i of the index stands for label i."""
+        """Build the function from an array of shape ``(..., 2**n)``, indexed by bitmask."""
         frame, result = as_frame(frame), object.__new__(cls)
         limits.check_table(frame.size)
         rows, rounding, _ = by_set(array, None, frame, "values")
-        result._mass = result._inverted(rows, rounding, frame)
+        result._mass = result._invert(rows, rounding, frame)
         return result
 
     @property
@@ -78,13 +82,14 @@ class SetFunction(ABC):
         """The mass that gives this function."""
         return self._mass
 
-    def to_dense(self) -> Any:
+    def to_dense(self) -> NDArray[Any]:
         """The value of every subset, as an array of shape ``(..., 2**n)``."""
         mass = self._mass
-        return views.as_array(tables.table_of(mass._focal, mass._frame.size, self._sums))
+        table = tables.table_of(storage_of(mass), mass.frame.size, self._sums)
+        return cast("NDArray[Any]", views.as_array(table))
 
     @abstractmethod
-    def __getitem__(self, subset: SetLike) -> Any: ...
+    def __getitem__(self, subset: SetLike) -> PerElement: ...
 
     @staticmethod
     @abstractmethod
@@ -96,29 +101,30 @@ class SetFunction(ABC):
     def _masses(table: Values, rounding: float) -> Values:
         """The table of masses. The one on ∅ may be left wrong."""
 
-    _fixed = 0, 0  # the index of the set whose value is the same for every mass, and that value
+    # The index of the set whose value is the same for every mass, and that value.
+    _fixed_entry = 0, 0
 
     @property
     def _name(self) -> str:
         return type(self).__name__
 
-    def _listed(self, values: Mapping[Any, Any], frame: Frame) -> list[Any]:
+    def _list_values(self, values: Mapping[Any, Any], frame: Frame) -> list[Any]:
         limits.check_table(frame.size)
         known = {frame.mask(subset): value for subset, value in values.items()}
         if len(known) < len(values):
             raise MassError(f"a set is given twice in the table of {self._name}")
-        known.setdefault(self._fixed[0] & frame.full_mask, self._fixed[1])
+        known.setdefault(self._fixed_entry[0] & frame.full_mask, self._fixed_entry[1])
         try:
             return [known[mask] for mask in range(frame.full_mask + 1)]
         except KeyError as error:
             missing = frame.from_mask(error.args[0])
             raise MassError(f"{self._name} needs every set's value; {missing} has none") from None
 
-    def _inverted(self, rows: Values, rounding: float, frame: Frame) -> Mass:
+    def _invert(self, rows: Values, rounding: float, frame: Frame) -> Mass:
         given = pack_batch(powerset(frame.size), convert(rows, kind_of(rows)))
         table, name = given.values, self._name
         tolerance = sum_tolerance(rounding, 1)
-        row, start = self._fixed
+        row, start = self._fixed_entry
         valid = is_nonnegative(table)
         _require(valid, given, frame, name, "it must be finite and not negative")
         valid[row] = ~nonzero(zero_within_error(table[row] - start, tolerance * start))
@@ -154,6 +160,9 @@ class SetFunction(ABC):
 class Bel(SetFunction):
     """Belief: how far the evidence implies each set. Mass on ∅ counts for none.
 
+    Build it from a `Mass`, or from a mapping that gives every set's value and a frame. Indexing it
+    by a set gives a number, or an array for a batch.
+
     >>> Bel({"a": 0.25, "b": 0.5, ...: 1}, ["a", "b"]).to_mass()
     Mass({'a': 0.25, 'b': 0.5, ...: 0.25}, ['a', 'b'])
     """
@@ -161,7 +170,7 @@ class Bel(SetFunction):
     __slots__ = ()
     _sums = staticmethod(tables.belief_sums)
 
-    def __getitem__(self, subset: SetLike) -> Any:
+    def __getitem__(self, subset: SetLike) -> PerElement:
         return self._mass.bel(subset)
 
     @staticmethod
@@ -172,6 +181,9 @@ class Bel(SetFunction):
 class Pl(SetFunction):
     """Plausibility: how far the evidence allows each set.
 
+    Build it from a `Mass`, or from a mapping that gives every set's value and a frame. Indexing it
+    by a set gives a number, or an array for a batch.
+
     >>> Pl(Mass.simple("a", 0.75, ["a", "b"])).to_dense()
     array([0.  , 1.  , 0.25, 1.  ])
     """
@@ -179,7 +191,7 @@ class Pl(SetFunction):
     __slots__ = ()
     _sums = staticmethod(meeting_sums)
 
-    def __getitem__(self, subset: SetLike) -> Any:
+    def __getitem__(self, subset: SetLike) -> PerElement:
         return self._mass.pl(subset)
 
     @staticmethod
@@ -189,7 +201,10 @@ class Pl(SetFunction):
 
 
 class Commonality(SetFunction):
-    """Commonality: the mass that is free to move to every member of each set.
+    """Commonality: the total mass of the supersets of each set.
+
+    Build it from a `Mass`, or from a mapping that gives every set's value and a frame. Indexing it
+    by a set gives a number, or an array for a batch.
 
     >>> Commonality(Mass.simple("a", 0.75, ["a", "b"])).to_dense()
     array([1.  , 1.  , 0.25, 0.25])
@@ -197,9 +212,9 @@ class Commonality(SetFunction):
 
     __slots__ = ()
     _sums = staticmethod(tables.commonality_sums)
-    _fixed = 0, 1
+    _fixed_entry = 0, 1
 
-    def __getitem__(self, subset: SetLike) -> Any:
+    def __getitem__(self, subset: SetLike) -> PerElement:
         return self._mass.commonality(subset)
 
     @staticmethod
@@ -210,6 +225,9 @@ class Commonality(SetFunction):
 class Implicability(SetFunction):
     """Implicability: belief plus the mass on ∅. The disjunctive rule multiplies it.
 
+    Build it from a `Mass`, or from a mapping that gives every set's value and a frame. Indexing it
+    by a set gives a number, or an array for a batch.
+
     >>> Implicability(Mass.simple("a", 0.75, ["a", "b"])).to_dense()
     array([0.  , 0.75, 0.  , 1.  ])
     """
@@ -217,14 +235,14 @@ class Implicability(SetFunction):
     __slots__ = ()
     _sums = staticmethod(zeta)
     _masses = staticmethod(Bel._masses)
-    _fixed = -1, 1
+    _fixed_entry = -1, 1
 
-    def __getitem__(self, subset: SetLike) -> Any:
+    def __getitem__(self, subset: SetLike) -> PerElement:
         frame = self.frame
         if type(subset) is Each:
             return self._mass.bel(subset) + self._mass[()]
         outside = one_set(subset, frame, self.shape) ^ frame.full_mask
-        return commonality(complement(self._mass._focal, frame.size), outside)
+        return commonality(complement(storage_of(self._mass), frame.size), outside)
 
 
 def _require(valid: Any, table: Packed, frame: Frame, name: str, rule: str) -> None:

@@ -37,7 +37,10 @@ EXPORTED_SLACK = 1e-3  # by which a sum may miss 1 if another program has rounde
 
 
 def as_numbers(values: Any, what: str) -> Values:
-    """An array of one number type. Machine numbers keep their dtype, which tells their rounding."""
+    """Convert user input to an array of one number type.
+
+    Machine numbers keep their dtype, since it tells how much rounding error to allow.
+    """
     if isinstance(values, Wide):
         return values
     if isinstance(values, list | tuple) and Wide in set(map(type, values)):
@@ -47,7 +50,7 @@ def as_numbers(values: Any, what: str) -> Values:
         raise MassError(f"{what} must not have masked entries; fill them in first")
     try:
         array = np.asarray(values)
-    except BeliefError:  # a mass says itself why it is no array
+    except BeliefError:  # Mass.__array__ gives a better message
         raise
     except ValueError:
         raise MassError(f"{what} must be an array whose rows are all equally long") from None
@@ -58,7 +61,7 @@ def as_numbers(values: Any, what: str) -> Values:
 
 
 def check_loadable(array: Any) -> None:
-    """Refuse a huge array before it is read: it may be a view, a file or Dask's."""
+    """Refuse a huge array before loading it, since it may be a view, a file or a Dask array."""
     if isinstance(size := getattr(array, "size", 0), int):
         remedy = "give a block of the batch at a time, as dask.array.map_blocks does"
         limits.check_size(size, limits.MAX_NUMBERS, "numbers", remedy)
@@ -77,7 +80,10 @@ def _as_number(value: Any, what: str) -> Number:
 
 
 def as_columns(columns: Sequence[Any], what: str) -> tuple[Values, float]:
-    """Numbers or arrays, broadcast and stacked on a first axis, and their worst rounding."""
+    """Broadcast numbers or arrays, and stack them on a first axis.
+
+    The largest relative rounding error of their dtypes is returned too.
+    """
     if set(map(type, columns)) <= {float, int, Fraction}:
         values = as_numbers(columns, what)
         return values, rounding_of(values)
@@ -86,7 +92,7 @@ def as_columns(columns: Sequence[Any], what: str) -> tuple[Values, float]:
     limits.check_size(len(arrays) * math.prod(shape), limits.MAX_NUMBERS, "numbers")
     rounding = max(map(rounding_of, arrays))
     if not all(map(is_float, arrays)):
-        # An integer takes the type of what it meets.
+        # An integer takes the number type of the other columns.
         arrays = convert_alike(*(a.item() if is_integer(a) and not a.ndim else a for a in arrays))
     return np.stack([np.broadcast_to(array, shape) for array in arrays]), rounding
 
@@ -125,14 +131,17 @@ def first_index(flags: Flags) -> tuple[int, ...]:
 
 
 def unless(holds: bool | Flags, reason: str) -> str | None:
-    """None if it holds for every member. Otherwise the reason, with the first place at its {}."""
+    """Return None if the condition holds for every batch element, and otherwise `reason`.
+
+    The index of the first element that fails is put in place of the ``{}`` in `reason`.
+    """
     if holds if isinstance(holds, bool) else holds.all():
         return None
     return reason.format(at_index(first_index(~np.asarray(holds))))
 
 
 def is_nonnegative(values: Values) -> Flags:
-    """Which entries are finite and not negative. An expression gets the benefit of the doubt."""
+    """Which entries are finite and not negative. An expression of unknown sign passes."""
     if kind_of(values) is Kind.SYMBOLIC:
         return map_entries(may_be_nonnegative, values).astype(bool)
     signed = values.mantissa if isinstance(values, Wide) else values
@@ -140,7 +149,10 @@ def is_nonnegative(values: Values) -> Flags:
 
 
 def at_least(value: Any, least: int, what: str, most: int | None = None) -> Number | Values:
-    """A finite number or array within bounds; machine numbers come back as float64."""
+    """Check that a number or array is finite and within bounds, and return it.
+
+    Machine numbers come back as float64.
+    """
     top = math.inf if most is None else most
     if type(value) in (float, int, Fraction) and least <= value <= top and value != math.inf:
         return value
@@ -161,12 +173,12 @@ def at_least(value: Any, least: int, what: str, most: int | None = None) -> Numb
 
 
 def proportion(value: Any, what: str) -> Number | Values:
-    """A number or an array in [0, 1]."""
+    """Check that a number or an array lies in [0, 1], and return it."""
     return at_least(value, 0, what, 1)
 
 
 def count_of(value: Any, what: str, least: int = 1) -> int:
-    """A whole number, which may be written as 1e6."""
+    """Check that a value is a whole number, which may be written as 1e6, and return it."""
     is_number = isinstance(value, int | float | np.integer | np.floating)
     if not is_number or not least <= value < math.inf or value % 1:
         raise UsageError(f"{what} must be a whole number, at least {least}, not {value!r}")
@@ -182,15 +194,15 @@ def summing_to_one(
     operands: Sequence[Focal] = (),
     slack: float = 0,
 ) -> Packed:
-    """A checked copy, rescaled where its sum misses 1 by rounding, or by `slack` more.
+    """Check that the values sum to 1 within rounding plus `slack`, and return a rescaled copy.
 
     `then` is applied to each block of the copy, with the `operands`, while that is in cache.
     """
     tolerance = sum_tolerance(rounding, len(given.sets)) + slack
     if not is_float(given.values):
-        _refuse_faults(given, frame, tolerance, noun)
+        _refuse_invalid(given, frame, tolerance, noun)
 
-    def copied(block: Packed, *others: Packed) -> Packed:
+    def copy_and_check(block: Packed, *others: Packed) -> Packed:
         values = block.values
         if is_float(values):
             values = np.array(values, float, order="C")
@@ -200,13 +212,13 @@ def summing_to_one(
             misses = abs(np.asarray(totals) - 1)
             worst = misses.max(initial=0)
             if not worst <= tolerance:
-                _refuse_faults(given, frame, tolerance, noun)
+                _refuse_invalid(given, frame, tolerance, noun)
             if worst > limits.DRIFT:
                 values = values / np.where(misses > limits.DRIFT, totals, 1)
         block = Packed(block.sets, values if values is not block.values else values.copy())
         return then(block, *others) if then else block
 
-    return evaluate(copied, [given, *operands], frame.size)
+    return evaluate(copy_and_check, [given, *operands], frame.size)
 
 
 def refuse_negative(
@@ -220,7 +232,7 @@ def refuse_negative(
         raise error(f"m({subset}) would be {value}{at_index(tuple(index))}; {cause}")
 
 
-def _refuse_faults(given: Packed, frame: Frame, tolerance: float, noun: str) -> None:
+def _refuse_invalid(given: Packed, frame: Frame, tolerance: float, noun: str) -> None:
     values = given.in_batch_shape()
     valid = is_nonnegative(values)
     if not valid.all():

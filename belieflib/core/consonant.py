@@ -26,7 +26,7 @@ def from_possibility(possibility: Any, frame: Frame) -> Focal:
     """The nested mass whose contour is this."""
     rows, rounding, _ = by_label(possibility, frame, "possibilities")
     rows = proportion(rows, "a possibility")
-    misses = zero_within_error(1 - _ranked(rows)[0][:1], sum_tolerance(rounding, 1))[0]
+    misses = zero_within_error(1 - _sort_descending(rows)[0][:1], sum_tolerance(rounding, 1))[0]
     if (short := nonzero(misses)).any():
         raise MassError(
             f"no label has possibility 1{at_index(first_index(short))}; "
@@ -48,10 +48,14 @@ def from_likelihoods(likelihoods: Any, frame: Frame, on_total_conflict: OnTotalC
 
 
 def nested(rows: Values, by_size: bool = False) -> Focal:
-    """Give the i highest labels the drop to the next value, times i if `by_size`, and rescale."""
+    """Build a consonant mass from a value for each label.
+
+    The set of the i highest labels gets the difference between the i-th value and the next, times i
+    if `by_size`. The result is divided by its total.
+    """
     n = len(rows)
     given = pack_batch(singletons(n), rows)
-    ranked, order = _ranked(given.values)
+    ranked, order = _sort_descending(given.values)
     width = ranked.shape[1]
     limits.check_size(-(-n // 64) * n * width, limits.MAX_PAIRS, "words of focal sets")
     following = np.concatenate([ranked[1:], 0 * ranked[:1]])
@@ -61,16 +65,16 @@ def nested(rows: Values, by_size: bool = False) -> Focal:
     if by_size:
         drops = drops * np.arange(1, n + 1)[:, None]
     drops = evaluate(divide_by_total, [Packed(given.sets, drops, given.shape)], n).values
-    words = np.bitwise_or.accumulate(given.sets.bitmasks[:, order], axis=1)
-    rank, member = np.nonzero(nonzero(drops))
-    sets, index = find_distinct(words[:, rank, member], n)
+    bitmasks = np.bitwise_or.accumulate(given.sets.bitmasks[:, order], axis=1)
+    rank, element = np.nonzero(nonzero(drops))
+    sets, index = find_distinct(bitmasks[:, rank, element], n)
     limits.check_size(len(sets) * width, limits.MAX_NUMBERS, "numbers")
     out = zeros((len(sets), width), drops)
-    out[index, member] = drops[rank, member]
+    out[index, element] = drops[rank, element]
     return compact(Packed(sets, out, given.shape))
 
 
-def _ranked(rows: Values) -> tuple[Values, Values]:
+def _sort_descending(rows: Values) -> tuple[Values, Values]:
     try:
         if isinstance(rows, Wide):
             order = np.lexsort((rows.mantissa, rows.exponent), axis=0)[::-1]

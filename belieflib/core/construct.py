@@ -1,4 +1,4 @@
-"""From what users give to checked focal sets. `Mass` documents each form."""
+"""Check what users give, and turn it into focal sets. `Mass` documents each form."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ from belieflib.kernels.storage import Focal, Packed, compact, masks_of, pack_bat
 
 
 def from_mapping(masses: Mapping[Any, Any], frame: Frame, as_masks: bool = False) -> Focal:
-    """From sets, or from their masks, to numbers or arrays."""
+    """Build a mass from a mapping of sets, or of their bitmasks, to numbers or arrays."""
     if not hasattr(masses, "items"):
         raise UsageError(
             f"give a mapping from set to mass, not {type(masses).__name__}; "
@@ -51,34 +51,36 @@ def from_mapping(masses: Mapping[Any, Any], frame: Frame, as_masks: bool = False
     masks = [frame.from_mask(key).mask if as_masks else frame.mask(key) for key, _ in pairs]
     sets = distinct_sets(masks, frame)
     values, rounding = as_columns([value for _, value in pairs], "masses")
-    return _checked(sets, values, frame, rounding)
+    return _check_and_pack(sets, values, frame, rounding)
 
 
 def from_arrays(
     focal_sets: Iterable[SetLike], values: Any, frame: Frame, slack: float = EXPORTED_SLACK
 ) -> Focal:
-    """From a list of sets and an array with a column for each. Its sums may miss 1 by `slack`."""
+    """Build a mass from sets and an array with a column for each, summing to 1 within `slack`."""
     if isinstance(focal_sets, str | set | frozenset) or not isinstance(focal_sets, Iterable):
         raise UsageError("focal_sets must be a list, with one set for each column")
     sets = distinct_sets([frame.mask(subset) for subset in focal_sets], frame)
     rows, rounding, _ = by_set(values, sets.masks, frame, "masses")
-    return _checked(sets, rows, frame, rounding, slack)
+    return _check_and_pack(sets, rows, frame, rounding, slack)
 
 
 def from_dense(table: Any, frame: Frame) -> Focal:
-    """From an array with a column for every subset."""
+    """Build a mass from an array with a column for every subset."""
     limits.check_table(frame.size)
     rows, rounding, _ = by_set(table, None, frame, "masses")
-    return _checked(powerset(frame.size), rows, frame, rounding, EXPORTED_SLACK)
+    return _check_and_pack(powerset(frame.size), rows, frame, rounding, EXPORTED_SLACK)
 
 
 def from_probabilities(probabilities: Any, frame: Frame, reliability: Any) -> Focal:
-    """From an array with a column for each label."""
+    """Build a mass from an array with a column for each label."""
     n = frame.size
-    rows, rounding, members = by_label(probabilities, frame, "probabilities")
-    reliability = proportion(for_members(reliability, frame, "reliability", members), "reliability")
+    rows, rounding, batch_axes = by_label(probabilities, frame, "probabilities")
+    reliability = proportion(
+        for_members(reliability, frame, "reliability", batch_axes), "reliability"
+    )
     if rows.ndim == 1 and is_integer(rows):
-        certain = _checked(singletons(n), rows, frame, 0)
+        certain = _check_and_pack(singletons(n), rows, frame, 0)
         return discounted(certain, reliability, frame)
 
     def discount(block: Packed, weight: Packed) -> Packed:
@@ -94,15 +96,15 @@ def from_probabilities(probabilities: Any, frame: Frame, reliability: Any) -> Fo
 
 
 def from_dirichlet(alpha: Any, frame: Frame) -> Focal:
-    """From Dirichlet parameters, each one more than the evidence for its label."""
+    """Build a mass from Dirichlet parameters, each one more than the evidence for its label."""
     rows = at_least(by_label(alpha, frame, "alpha", complete=True)[0], 1, "alpha")
     return _from_evidence(rows, 1, frame.size, frame)
 
 
 def from_counts(counts: Any, frame: Frame, prior: Any) -> Focal:
-    """From how often each label was seen, and how many cases unseen ones are worth."""
-    rows, _, members = by_label(counts, frame, "counts")
-    prior = at_least(for_members(prior, frame, "prior", members), 0, "prior")
+    """Build a mass from the count of each label, and a `prior` count of unseen cases."""
+    rows, _, batch_axes = by_label(counts, frame, "counts")
+    prior = at_least(for_members(prior, frame, "prior", batch_axes), 0, "prior")
     checked = at_least(rows, 0, "counts")
     if is_integer(rows) and kind_of(prior) in (Kind.FRACTION, Kind.SYMBOLIC):
         checked = convert(rows, Kind.FRACTION)
@@ -113,27 +115,27 @@ def from_counts(counts: Any, frame: Frame, prior: Any) -> Focal:
 
 
 def from_confusion(matrix: Any, predicted: Any, frame: Frame, prior: Any, nodata: Any) -> Focal:
-    """From the true labels of the past cases that had each prediction."""
+    """Build a mass from the true labels of the past cases that had each prediction."""
     counts = as_numbers(_in_frame_order(matrix, frame), "counts")
     if counts.shape != (frame.size, frame.size):
         raise MassError(
             f"the matrix must have a row and a column for each label, not {counts.shape}"
         )
     at_least(counts, 0, "counts")
-    predicted, members = named_labels(predicted, frame)
-    prior = for_members(prior, frame, "prior", members)
+    predicted, batch_axes = named_labels(predicted, frame)
+    prior = for_members(prior, frame, "prior", batch_axes)
     positions = label_positions(predicted, frame, nodata)
     limits.check_size(frame.size * positions.size, limits.MAX_NUMBERS, "numbers")
     columns = counts.T[positions]
     if nodata is not ...:
         no_data = np.asarray(positions == NO_DATA)
         columns = np.where(no_data[..., None], 0, columns)
-        prior = _replaced(prior, no_data, 1, "prior")
+        prior = _fill_no_data(prior, no_data, 1, "prior")
     return from_counts(columns, frame, prior)
 
 
 def _in_frame_order(matrix: Any, frame: Frame) -> Any:
-    """A confusion matrix whose rows and columns follow the frame, if it names them."""
+    """Put the rows and columns of a confusion matrix in the frame's order, if it names them."""
     data = stacked(matrix, "counts") if holds_names(matrix) else named_array(matrix)
     if data is None or len(data.axes) != 2:
         return matrix
@@ -160,12 +162,12 @@ def _from_evidence(rows: Values, offset: int, prior: Any, frame: Frame) -> Focal
 
 
 def from_votes(labels: Any, confidence: Any, frame: Frame, nodata: Any) -> Focal:
-    """From the label that each voter chose, and how sure each was."""
-    labels, members = named_labels(labels, frame)
-    confidence = for_members(confidence, frame, "confidence", members)
+    """Build a mass from the label that each voter chose, and how sure each was."""
+    labels, batch_axes = named_labels(labels, frame)
+    confidence = for_members(confidence, frame, "confidence", batch_axes)
     positions, chosen = label_flags(labels, frame, nodata)
     if nodata is not ...:
-        confidence = _replaced(confidence, ~chosen.any(0), 0, "confidence")
+        confidence = _fill_no_data(confidence, ~chosen.any(0), 0, "confidence")
     confidence = proportion(confidence, "confidence")
     shape = common_shape([chosen[0], confidence], "labels and confidence")
     if not shape:
@@ -182,8 +184,8 @@ def from_votes(labels: Any, confidence: Any, frame: Frame, nodata: Any) -> Focal
     return compact(pack_batch(Sets.of(masks, frame.size), out))
 
 
-def _replaced(option: Any, no_data: Any, value: int, what: str) -> Any:
-    """An option with `value` where there is no data, since anything may stand there."""
+def _fill_no_data(option: Any, no_data: Any, value: int, what: str) -> Any:
+    """Set an option to `value` where there is no data, since the user may put anything there."""
     if not no_data.any():
         return option
     if isinstance(option, np.ma.MaskedArray):
@@ -195,17 +197,20 @@ def _replaced(option: Any, no_data: Any, value: int, what: str) -> Any:
 
 
 def simple(mask: int, support: Any, frame: Frame) -> Focal:
-    """`support` on one set, and the rest on the frame."""
+    """Put `support` on one set, and the rest on the frame."""
     return discounted({mask: 1}, proportion(support, "support"), frame)
 
 
 def discounted(focal: Focal, reliability: Any, frame: Frame) -> Focal:
-    """A share of the mass kept, and the rest on the frame."""
+    """Multiply each mass by `reliability`, and put the rest on the frame."""
     return mixture([focal, {frame.full_mask: 1}], [reliability, 1 - reliability], frame.size)
 
 
 def discounted_by_context(focal: Focal, reliabilities: Mapping[Any, Any], frame: Frame) -> Focal:
-    """Unite with {∅: r, θ: 1 − r} for each block θ of a partition (Mercier et al. 2008)."""
+    """Discount by context (Mercier et al. 2008).
+
+    For each set θ of the partition, the mass is combined disjunctively with {∅: r, θ: 1 − r}.
+    """
     n, covered, pieces = frame.size, 0, []
     columns, _ = in_same_rows(list(reliabilities.values()), "reliabilities")
     for block, reliability in zip(reliabilities, columns, strict=True):
@@ -227,7 +232,7 @@ def discounted_by_context(focal: Focal, reliabilities: Mapping[Any, Any], frame:
 
 
 def distinct_sets(masks: Sequence[int], frame: Frame) -> Sets:
-    """These sets, if there are some and none is given twice."""
+    """Check that there is at least one set and none is repeated, and return them."""
     if not masks:
         raise MassError("a mass needs at least one focal set; {...: 1} says that nothing is known")
     seen: set[int] = set()
@@ -238,9 +243,11 @@ def distinct_sets(masks: Sequence[int], frame: Frame) -> Sets:
     return Sets.of(masks, frame.size)
 
 
-def _checked(sets: Sets, values: Values, frame: Frame, rounding: float, slack: float = 0) -> Focal:
+def _check_and_pack(
+    sets: Sets, values: Values, frame: Frame, rounding: float, slack: float = 0
+) -> Focal:
     focal = compact(summing_to_one(pack_batch(sets, values), frame, rounding, slack=slack))
-    # Certainty written as 1 stays an integer, which takes the number type of whatever it meets.
+    # A mass written as 1 stays an integer, so that it takes the number type of any other source.
     return dict.fromkeys(focal, 1) if isinstance(focal, dict) and is_integer(values) else focal
 
 

@@ -24,17 +24,17 @@ class Offers:
 
     def load_all(self) -> None:
         """Load what is left. A broken package gets a warning, and spoils nothing else."""
-        for fault in self._loaded(lambda name: True):
+        for fault in self._load_matching(lambda name: True):
             warnings.warn(fault, stacklevel=2)
 
     def load(self, is_wanted: Callable[[str], bool]) -> None:
         """Load only the wanted names, and refuse one that is broken."""
-        self._loaded(is_wanted)
+        self._load_matching(is_wanted)
         for name, fault in self._faults.items():
             if is_wanted(name):
                 raise RegistryError(fault)
 
-    def _loaded(self, is_wanted: Callable[[str], bool]) -> list[str]:
+    def _load_matching(self, is_wanted: Callable[[str], bool]) -> list[str]:
         faults = []
         with self._lock:
             if self._waiting is None:

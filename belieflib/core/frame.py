@@ -22,8 +22,8 @@ _COLLECTIONS = frozenset([tuple, frozenset, set, list])
 _BOOLEANS = frozenset([bool, np.bool_])
 
 MANY_LABELS = (
-    "these labels may be one set, or one label for each member of a batch; write set(labels) for "
-    "the set, each(labels) to ask each member about its own, or "
+    "these labels may be one set, or one label for each element of a batch; write set(labels) for "
+    "the set, each(labels) to ask each element about its own, or "
     "Mass.from_votes(labels, confidence, frame) to make a batch of them"
 )
 
@@ -76,7 +76,7 @@ class Frame:
         assign(self, "_names", ())
 
     def index(self, label: Hashable) -> int:
-        """The position of a label."""
+        """Return the position of a label, or raise `FrameError` if it is not in the frame."""
         try:
             return self._index[label]
         except (KeyError, TypeError):
@@ -133,7 +133,7 @@ class Frame:
         return any(type(self.labels[self._index[x]]) in _BOOLEANS for x in (0, 1) if x in self)
 
     def subset(self, subset: SetLike = ()) -> Subset:
-        """A set, however it is written, as a `Subset`."""
+        """Return the `Subset` for a label, a collection of labels, ``...`` or ``()``."""
         return Subset(self, self.mask(subset))
 
     def from_mask(self, mask: int) -> Subset:
@@ -146,7 +146,7 @@ class Frame:
         return Subset(self, operator.index(mask))
 
     def positions_in(self, other: Frame) -> list[int]:
-        """Where each label stands in a frame of the same labels."""
+        """Return the position of each label in `other`, which must have the same labels."""
         self._check_names(other)
         if self != other:
             odd = [label for label in (*self, *other) if (label in self) != (label in other)]

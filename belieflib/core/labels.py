@@ -1,4 +1,4 @@
-"""Numbers that users give for each label, for each set, or for each member of a batch."""
+"""Numbers that users give for each label, for each set, or for each element of a batch."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ class Columns(NamedTuple):
 
     values: Values
     rounding: float
-    members: tuple[Axis, ...] = ()  # the names that the batch's axes came with
+    batch_axes: tuple[Axis, ...] = ()  # the names that the batch's axes came with
 
 
 def by_label(values: Any, frame: Frame, what: str, complete: bool = False) -> Columns:
@@ -39,12 +39,12 @@ def by_label(values: Any, frame: Frame, what: str, complete: bool = False) -> Co
         if (data := named_array(values)) is None:
             return _by_position(values, frame.size, "label", what)
         return _by_name(data, label_slots(frame), what, complete)
-    columns, members = in_same_rows(list(values.values()), what)
+    columns, batch_axes = in_same_rows(list(values.values()), what)
     given = dict(zip(map(frame.index, values), columns, strict=True))
     if complete and len(given) < frame.size:
         missing = (label for position, label in enumerate(frame) if position not in given)
         raise FrameError(f"{what} need a value for {listed(missing)}")
-    return Columns(*as_columns([given.get(at, 0) for at in range(frame.size)], what), members)
+    return Columns(*as_columns([given.get(at, 0) for at in range(frame.size)], what), batch_axes)
 
 
 def by_set(values: Any, masks: Sequence[int] | None, frame: Frame, what: str) -> Columns:
@@ -81,27 +81,27 @@ def by_set(values: Any, masks: Sequence[int] | None, frame: Frame, what: str) ->
     return _by_name(data, Slots(unit, sets, find), what, complete=True)
 
 
-def for_members(value: Any, frame: Frame, what: str, members: tuple[Axis, ...] = ()) -> Any:
-    """An option with a number for each member of a batch, in the order of the members' names."""
+def for_members(value: Any, frame: Frame, what: str, batch_axes: tuple[Axis, ...] = ()) -> Any:
+    """Put an option with one number per batch element in the order of the batch's names."""
     if type(value) in NAMELESS:
         return value
-    data, rows = named_array(value), members[-1] if members else Axis()
+    data, rows = named_array(value), batch_axes[-1] if batch_axes else Axis()
     own = data.axes[-1] if data and data.axes else Axis()
     is_by_label = not rows.is_named and label_slots(frame).resemble(own)
     if is_by_label and rows.is_default:  # a sorted Series may have the labels 0, 1, 2 by chance
         is_by_label = set(own.names) != set(rows.names)
     if is_by_label or isinstance(value, Mapping):
         raise UsageError(
-            f"{what} is one number, or one for each member of a batch, and not one for each "
-            "label; if these are for the members, give them as an array, in order"
+            f"{what} is one number, or one for each element of a batch, and not one for each "
+            "label; if these are for the batch elements, give them as an array, in order"
         )
-    # The batch leads with its names alone, so it needs no values.
-    batch = NamedArray(np.empty((0,) * len(members)), members)
+    # Only the names of the batch decide the order, so an empty array can stand for its values.
+    batch = NamedArray(np.empty((0,) * len(batch_axes)), batch_axes)
     return in_same_rows([batch, value], f"{what} and the rows of the data")[0][1]
 
 
 def as_contexts(value: Any, frame: Frame, shape: tuple[int, ...]) -> Mapping[Any, Any] | None:
-    """Reliabilities as a mapping from sets, or None if they are for the members of a batch."""
+    """Reliabilities as a mapping from sets, or None if they are one per batch element."""
     if isinstance(value, Mapping):
         return value
     if (given := named_array(value)) is None or not given.axes:
@@ -121,7 +121,7 @@ def as_contexts(value: Any, frame: Frame, shape: tuple[int, ...]) -> Mapping[Any
         if axis.is_default or fits_batch:
             raise UsageError(
                 f"the reliabilities are numbered {listed(axis.names)}, which may be labels or "
-                "members of a batch; give a dict for labels, or .to_numpy() for members"
+                "elements of a batch; give a dict for labels, or .to_numpy() for a batch"
             )
     elif shape and not slots.resemble(axis):
         return None  # the names are those of the batch's rows, which a single mass does not have
@@ -134,7 +134,7 @@ def as_contexts(value: Any, frame: Frame, shape: tuple[int, ...]) -> Mapping[Any
 def _by_name(data: NamedArray, slots: Slots, what: str, complete: bool) -> Columns:
     check_loadable(data.values)
     values, axes = align(data, slots, what, complete)
-    return _by_position(values, len(slots.titles), slots.unit, what)._replace(members=axes[:-1])
+    return _by_position(values, len(slots.titles), slots.unit, what)._replace(batch_axes=axes[:-1])
 
 
 def _by_position(values: Any, length: int, unit: str, what: str) -> Columns:
@@ -150,9 +150,9 @@ def _by_position(values: Any, length: int, unit: str, what: str) -> Columns:
 def _stacked(items: list[Columns], what: str) -> Columns:
     """The items of a list as the first axis of a batch."""
     arrays = []
-    for values, _, members in items:
-        unnamed = [Axis()] * (values.ndim - len(members))
-        arrays.append(NamedArray(values, (*unnamed, *members)) if members else values)
+    for values, _, batch_axes in items:
+        unnamed = [Axis()] * (values.ndim - len(batch_axes))
+        arrays.append(NamedArray(values, (*unnamed, *batch_axes)) if batch_axes else values)
     arrays, axes = in_same_rows(arrays, what)
     if len({array.shape for array in arrays}) > 1:
         raise MassError(f"{what} must be an array whose rows are all equally long")

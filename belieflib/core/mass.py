@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from belieflib.core import consonant, construct, display, views
 from belieflib.core.checks import proportion
@@ -17,6 +18,7 @@ from belieflib.core.named_arrays import NAMELESS
 from belieflib.core.normalizing import OnTotalConflict, normalized_product
 from belieflib.core.queries import Each, one_set, own_totals
 from belieflib.core.table import Table, Tabular
+from belieflib.core.types import LabelArray, PerElement
 from belieflib.kernels import batches, ops
 from belieflib.kernels.batches import are_close
 from belieflib.kernels.limits import DRIFT, FEW_SETS
@@ -37,12 +39,17 @@ from belieflib.kernels.storage import (
     without_zeros,
 )
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 
 class Mass(Tabular):
     """Belief shared out among sets of hypotheses. Mass on a set means "one of these".
 
     Values may be floats, Fractions or SymPy expressions. Arrays of them make a batch, on which
-    every method works member by member.
+    every method works element by element.
+
+    `masses` maps each focal set to its mass, and these must sum to 1. `frame` lists the labels.
 
     >>> m = Mass({"pump": 0.5, ("pump", "valve"): 0.25, ...: 0.25}, ["pump", "valve", "seal"])
     >>> m["pump"], m.bel({"pump", "valve"}), m.pl("valve")
@@ -71,13 +78,16 @@ class Mass(Tabular):
 
     @staticmethod
     def vacuous(frame: FrameLike) -> Mass:
-        """Total ignorance: all the mass on the whole frame."""
+        """Build the mass of total ignorance, which is all on the whole frame."""
         frame = as_frame(frame)
         return make_mass({frame.full_mask: 1}, frame)
 
     @staticmethod
     def simple(subset: SetLike, support: Any, frame: FrameLike) -> Mass:
-        """`support` on one set, and the rest on the whole frame."""
+        """Build the mass with `support` on `subset`, and the rest on the whole frame.
+
+        `support` is a number from 0 to 1. An array of such numbers gives a batch.
+        """
         frame = as_frame(frame)
         if type(support) in (float, int, Fraction):
             return make_mass(construct.simple(frame.mask(subset), support, frame), frame)
@@ -87,25 +97,31 @@ class Mass(Tabular):
 
     @staticmethod
     def from_bitmasks(masses: Mapping[int, Any], frame: FrameLike) -> Mass:
-        """From a mapping whose keys are bitmasks: bit i stands for label i."""
+        """Build a mass from a mapping whose keys are bitmasks: bit i stands for label i."""
         frame = as_frame(frame)
         return make_mass(construct.from_mapping(masses, frame, as_masks=True), frame)
 
     @staticmethod
     def from_arrays(focal_sets: Iterable[SetLike], values: Any, frame: FrameLike) -> Mass:
-        """From values of shape ``(..., len(focal_sets))``."""
+        """Build a mass from a list of sets and values of shape ``(..., len(focal_sets))``.
+
+        Any leading axes of `values` become the shape of a batch.
+        """
         frame = as_frame(frame)
         return make_mass(construct.from_arrays(focal_sets, values, frame), frame)
 
     @staticmethod
     def from_dense(array: Any, frame: FrameLike) -> Mass:
-        """From values of shape ``(..., 2**n)``; bit i of the index stands for label i."""
+        """Build a mass from an array of shape ``(..., 2**n)``, indexed by bitmask.
+
+        Bit i of the index stands for label i. Any leading axes become the shape of a batch.
+        """
         frame = as_frame(frame)
         return make_mass(construct.from_dense(array, frame), frame)
 
     @staticmethod
     def from_probabilities(proba: Any, frame: FrameLike, reliability: Any = 1) -> Mass:
-        """From probabilities of shape ``(..., n)``, discounted by `reliability`.
+        """Build a mass from probabilities of shape ``(..., n)``, discounted by `reliability`.
 
         >>> Mass.from_probabilities([0.75, 0.25], ["cat", "dog"], reliability=0.5)
         Mass({'cat': 0.375, 'dog': 0.125, ...: 0.5}, ['cat', 'dog'])
@@ -115,15 +131,20 @@ class Mass(Tabular):
 
     @staticmethod
     def from_dirichlet(alpha: Any, frame: FrameLike) -> Mass:
-        """From Dirichlet parameters of shape ``(..., n)``: m(x) = (α − 1) / Σα, m(Ω) = n / Σα."""
+        """Build a mass from Dirichlet parameters of shape ``(..., n)``, each at least 1.
+
+        Each label gets m(x) = (α − 1) / Σα, and the whole frame gets n / Σα.
+        """
         frame = as_frame(frame)
         return make_mass(construct.from_dirichlet(alpha, frame), frame)
 
     @staticmethod
     def from_votes(labels: Any, confidence: Any, frame: FrameLike, *, nodata: Any = ...) -> Mass:
-        """From arrays of votes: `confidence` on each label, and the rest on the whole frame.
+        """Build a mass for each vote: `confidence` on its label, and the rest on the frame.
 
-        A member whose label is `nodata`, or is masked once `nodata` is given, is vacuous.
+        `labels` and `confidence` broadcast together to the shape of the batch.
+
+        A batch element whose label is `nodata`, or is masked once `nodata` is given, is vacuous.
 
         >>> Mass.from_votes([1, 0], 0.75, [1, 2], nodata=0)[...]
         array([0.25, 1.  ])
@@ -133,7 +154,9 @@ class Mass(Tabular):
 
     @staticmethod
     def from_counts(counts: Any, frame: FrameLike, prior: Any = 1) -> Mass:
-        """From counts of shape ``(..., n)``: m(x) = count / (total + prior), and the rest on Ω.
+        """Build a mass from counts of shape ``(..., n)``.
+
+        Each label gets m(x) = count / (total + prior), and the rest goes to the whole frame.
 
         This is Walley's imprecise Dirichlet model, whose s is `prior`.
         """
@@ -144,7 +167,9 @@ class Mass(Tabular):
     def from_confusion(
         matrix: Any, predicted: Any, frame: FrameLike, prior: Any = 1, *, nodata: Any = ...
     ) -> Mass:
-        """What a classifier's predictions say, given its counts by true label (a row each).
+        """Build a mass for each `predicted` label from a classifier's confusion matrix.
+
+        The matrix holds counts, with a row for each true label and a column for each prediction.
 
         Each is `from_counts` of the predicted label's column. `nodata` is as in `from_votes`.
         """
@@ -153,7 +178,10 @@ class Mass(Tabular):
 
     @staticmethod
     def from_possibility(possibility: Any, frame: FrameLike) -> Mass:
-        """The mass on nested sets whose `contour` is this array, whose largest value is 1."""
+        """Build the consonant mass whose `contour` is this possibility distribution.
+
+        `possibility` has shape ``(..., n)``, and its largest value must be 1.
+        """
         frame = as_frame(frame)
         return make_mass(consonant.from_possibility(possibility, frame), frame)
 
@@ -161,7 +189,9 @@ class Mass(Tabular):
     def from_likelihoods(
         likelihoods: Any, frame: FrameLike, *, on_total_conflict: OnTotalConflict = "raise"
     ) -> Mass:
-        """`from_possibility` of the likelihoods over their largest (Shafer 1976).
+        """Build the consonant mass whose contour is the relative likelihood (Shafer 1976).
+
+        `likelihoods` has shape ``(..., n)``, and is divided by its largest value.
 
         With ``on_total_conflict="vacuous"``, a row of zeros gives total ignorance.
         """
@@ -170,7 +200,7 @@ class Mass(Tabular):
 
     @staticmethod
     def stack(masses: Iterable[Mass]) -> Mass:
-        """One batch, whose first axis runs over these masses."""
+        """Join masses on one frame into a batch, whose first axis runs over them."""
         frame, parts = align_frames(list(masses))
         return make_mass(batches.stack(parts, frame.size), frame)
 
@@ -186,97 +216,126 @@ class Mass(Tabular):
 
     @property
     def at(self) -> views.Indexer[Mass]:
-        """Members of a batch, by any NumPy index: ``m.at[3]``, ``m.at[:, 0]``."""
+        """Select batch elements by any NumPy index: ``m.at[3]`` and ``m.at[:, 0]`` are masses."""
         return views.Indexer(lambda i: make_mass(batches.select(self._packed(), i), self._frame))
 
     def unstack(self, axis: int = 0) -> list[Mass]:
-        """The masses along one axis of a batch."""
+        """Split a batch into the list of masses along one axis."""
         parts = batches.unstack(self._packed(), checked_axis(axis, self.shape))
         return [make_mass(part, self._frame) for part in parts]
 
     @property
     def focal_sets(self) -> tuple[Subset, ...]:
-        """The sets that have mass, in any member of a batch, smallest first."""
+        """The sets that have mass, in any element of a batch, smallest first."""
         return tuple(subset for subset, _ in self.items())
 
-    def items(self) -> list[tuple[Subset, Any]]:
-        """Each focal set with its mass. A mass too small for a float keeps its own exponent."""
-        pairs = views.in_order(self._shown())
+    def items(self) -> list[tuple[Subset, PerElement]]:
+        """List the pairs of a focal set and its mass, smallest set first.
+
+        A mass too small for a float is given as a number with a separate exponent.
+        """
+        pairs = views.in_order(self._capped_at_one())
         return [(Subset(self._frame, mask), value) for mask, value in pairs]
 
-    def __getitem__(self, subset: SetLike) -> Any:
+    def __getitem__(self, subset: SetLike) -> PerElement:
         if type(self._focal) is dict and type(subset) is not Each:
             value = ops.mass_on(self._focal, self._frame.mask(subset))
             return 1.0 if type(value) is float and value > 1.0 else value
-        return at_most_one(self._asked(ops.mass_on, subset, plausibility=False))
+        return at_most_one(self._query(ops.mass_on, subset, plausibility=False))
 
-    def bel(self, subset: SetLike) -> Any:
-        """Belief: the mass of the non-empty sets inside `subset`."""
+    def bel(self, subset: SetLike) -> PerElement:
+        """Return the belief in `subset`: the total mass of the non-empty sets inside it.
+
+        The result is a number, or for a batch an array of the batch's shape.
+        """
         if type(self._focal) is dict and type(subset) is not Each:
             return ops.belief(self._focal, self._frame.mask(subset))
-        return self._asked(ops.belief, subset, plausibility=False)
+        return self._query(ops.belief, subset, plausibility=False)
 
-    def pl(self, subset: SetLike) -> Any:
-        """Plausibility: the mass of the sets that meet `subset`."""
+    def pl(self, subset: SetLike) -> PerElement:
+        """Return the plausibility of `subset`: the total mass of the sets that intersect it.
+
+        The result is a number, or for a batch an array of the batch's shape.
+        """
         if type(self._focal) is dict and type(subset) is not Each:
             return ops.plausibility(self._focal, self._frame.mask(subset))
-        return self._asked(ops.plausibility, subset, plausibility=True)
+        return self._query(ops.plausibility, subset, plausibility=True)
 
-    def commonality(self, subset: SetLike) -> Any:
-        """The mass of the sets that contain `subset`."""
+    def commonality(self, subset: SetLike) -> PerElement:
+        """Return the commonality of `subset`: the total mass of the sets that contain it.
+
+        The result is a number, or for a batch an array of the batch's shape.
+        """
         if type(self._focal) is dict and type(subset) is not Each:
             return ops.commonality(self._focal, self._frame.mask(subset))
-        return self._asked(ops.commonality, subset, plausibility=True)
+        return self._query(ops.commonality, subset, plausibility=True)
 
-    def _asked(
+    def _query(
         self, total: Callable[[Focal, int], Any], subset: SetLike, plausibility: bool
-    ) -> Any:
-        """A total for one set, or for each member's own label, where it is either m or Pl."""
+    ) -> PerElement:
+        """Compute a total for one set, or for each batch element's own label.
+
+        For a single label, every total equals either its mass or its plausibility.
+        """
         if type(subset) is Each:
             return own_totals(self._packed(), subset, self._frame, plausibility)
         return total(self._focal, one_set(subset, self._frame, shape_of(self._focal)))
 
-    def singletons(self) -> Any:
+    def singletons(self) -> LabelArray:
         """The mass of each label alone, as an array of shape ``(..., n)``."""
-        return views.array_by_label(lambda m: m.singletons(), self._focal, self._frame.size)
+        return cast(
+            "LabelArray",
+            views.array_by_label(lambda m: m.singletons(), self._focal, self._frame.size),
+        )
 
-    def contour(self) -> Any:
+    def contour(self) -> LabelArray:
         """The plausibility of each label, as an array of shape ``(..., n)``."""
-        return views.array_by_label(lambda m: m.contour(), self._focal, self._frame.size)
+        return cast(
+            "LabelArray", views.array_by_label(lambda m: m.contour(), self._focal, self._frame.size)
+        )
 
-    def to_dense(self) -> Any:
+    def to_dense(self) -> NDArray[Any]:
         """The mass of every subset, as an array of shape ``(..., 2**n)``."""
-        return at_most_one(views.as_array(from_table(as_table(self._packed()), self.shape)))
+        return cast(
+            "NDArray[Any]",
+            at_most_one(views.as_array(from_table(as_table(self._packed()), self.shape))),
+        )
 
     def table(self) -> Table:
-        """The mass, belief and plausibility of each focal set, side by side.
+        """Return a table of the mass, belief and plausibility of each focal set.
 
         >>> Mass.simple("a", 0.8, ["a", "b"]).table()
         set  m    Bel  Pl
         {a}  0.8  0.8  1
         Ω    0.2  1    1
         """
-        return views.mass_table(self._shown(), self._frame)
+        return views.mass_table(self._capped_at_one(), self._frame)
 
-    def to_pandas(self, index: Any = None) -> Any:
-        """A Series by set or, for a batch, a DataFrame. `from_pandas` reads either back.
+    def to_pandas(self, index: Any = None) -> pd.Series | pd.DataFrame:
+        """Return a Series indexed by set or, for a batch, a DataFrame with a column per set.
+
+        `from_pandas` reads either back.
 
         `index` names the rows of a batch.
         """
-        return display.mass_to_pandas(self._shown(), self._frame, index)
+        return display.mass_to_pandas(self._capped_at_one(), self._frame, index)
 
     def _displayed(self, whole: bool) -> Table:
         return display.mass_display(self._focal, self._frame, whole)
 
-    def sample(self, size: int, *, rng: Any = None) -> Any:
+    def sample(self, size: int, *, rng: Any = None) -> NDArray[Any]:
         """Draw focal sets by their masses, as an array of `Subset` of shape ``(size, *shape)``.
 
         `rng` is a seed or a NumPy generator.
         """
-        return views.sampled(self._focal, self._frame, size, generator_from(rng))
+        return cast(
+            "NDArray[Any]", views.sampled(self._focal, self._frame, size, generator_from(rng))
+        )
 
     def discount(self, *, reliability: Any) -> Mass:
-        """Keep the share `reliability` of each mass, and move the rest to the whole frame.
+        """Return the mass with each value multiplied by `reliability`, and the rest on the frame.
+
+        `reliability` is a number from 0 to 1, or an array with one for each batch element.
 
         A mapping or a Series from the blocks of a partition gives contextual discounting: the
         source is that reliable when the truth is in that block.
@@ -290,17 +349,24 @@ class Mass(Tabular):
         return make_mass(construct.discounted(self._focal, kept, self._frame), self._frame)
 
     def condition(self, subset: SetLike, *, on_total_conflict: OnTotalConflict = "raise") -> Mass:
-        """Learn that the truth is in `subset`, by Dempster's rule."""
+        """Return the mass given that the truth is in `subset`, by Dempster's conditioning.
+
+        If `subset` has no plausibility, this raises `TotalConflictError`, or gives total ignorance
+        with ``on_total_conflict="vacuous"``.
+        """
         sources = self._focal, {one_set(subset, self._frame, shape_of(self._focal)): 1}
         return make_mass(normalized_product(sources, self._frame, on_total_conflict), self._frame)
 
     def normalize(self, *, on_total_conflict: OnTotalConflict = "raise") -> Mass:
-        """Drop the mass on ∅, and divide the rest by its total."""
+        """Return the mass with nothing on ∅, and the other values divided by their total.
+
+        `on_total_conflict` says what to do if all the mass is on ∅, as in `condition`.
+        """
         focal = normalized_product((self._focal,), self._frame, on_total_conflict)
         return self if focal is self._focal else make_mass(focal, self._frame)
 
     def transfer(self, subset: SetLike, to: SetLike) -> Mass:
-        """Move the mass of one set to another."""
+        """Return a mass in which the value of `subset` has moved to the set `to`."""
         frame = self._frame
         focal = ops.transfer(self._focal, frame.mask(subset), frame.mask(to))
         return make_mass(focal, frame)
@@ -308,14 +374,17 @@ class Mass(Tabular):
     def map_sets(
         self, function: Callable[[Subset], SetLike], frame: FrameLike | None = None
     ) -> Mass:
-        """Move the mass of each focal set A to ``function(A)``, on this frame or on another."""
+        """Return a mass in which the value of each focal set A has moved to ``function(A)``.
+
+        The result is on `frame`, which by default is this mass's own.
+        """
         target = self._frame if frame is None else as_frame(frame)
         focal = without_zeros(self._focal)
         masks = [target.mask(function(Subset(self._frame, mask))) for mask in masks_of(focal)]
         return make_mass(ops.image(focal, masks, target.size), target)
 
     def reorder(self, labels: FrameLike) -> Mass:
-        """The same mass, with its frame's labels in another order."""
+        """Return the same mass on a frame that lists its labels in the order of `labels`."""
         frame = as_frame(labels)
         return make_mass(self._focal_on(frame), frame)
 
@@ -368,10 +437,10 @@ class Mass(Tabular):
         return _unpickled, (self._frame, masks, focal.in_batch_shape())
 
     def __repr__(self) -> str:
-        return views.mass_repr(self._shown(), self._frame)
+        return views.mass_repr(self._capped_at_one(), self._frame)
 
-    def _shown(self) -> Focal:
-        """The focal sets, with no mass above 1."""
+    def _capped_at_one(self) -> Focal:
+        """Return the storage with any value that rounding pushed above 1 set to 1."""
         focal = self._focal
         if isinstance(focal, dict):
             if type(next(iter(focal.values()))) is not float or max(focal.values()) <= 1.0:
@@ -390,7 +459,7 @@ class Mass(Tabular):
 
 
 def make_mass(focal: Focal, frame: Frame) -> Mass:
-    """The private constructor, which neither checks nor prunes."""
+    """Wrap storage in a `Mass`, without checking it or removing its zeros."""
     mass = object.__new__(Mass)
     mass._focal, mass._frame = focal, frame
     return mass
@@ -406,8 +475,8 @@ def storage_of(mass: Mass, frame: Frame | None = None) -> Focal:
 
 
 def align_frames(masses: Sequence[Mass]) -> tuple[Frame, list[Focal]]:
-    """The first mass's frame, and the focal sets of all in that frame's order."""
-    if len(masses) == 2:  # the usual case, worth sparing two loops
+    """Return the first mass's frame, and the storage of every mass in that frame's order."""
+    if len(masses) == 2:  # This is the usual case, and is quicker without the loops below.
         first, second = masses
         if type(first) is Mass is type(second) and first._frame is second._frame:
             return first._frame, [first._focal, second._focal]
@@ -428,7 +497,7 @@ def check_masses(masses: Sequence[object]) -> None:
 
 
 def checked_axis(axis: int, shape: tuple[int, ...]) -> int:
-    """An axis of a batch, counted from 0."""
+    """Check that a batch has this axis, and return it as a non-negative number."""
     if not isinstance(axis, int | np.integer) or not -len(shape) <= axis < len(shape):
         raise UsageError(f"a mass of shape {shape} has no axis {axis!r}")
     return int(axis) % len(shape)

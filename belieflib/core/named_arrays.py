@@ -11,7 +11,7 @@ import numpy as np
 from belieflib.core.errors import UsageError
 
 NAMELESS = frozenset([float, int, bool, str, Fraction, np.ndarray, np.float64, np.float32])
-"""The commonest types that carry no names, for which nothing more need be asked."""
+"""The commonest types that carry no names, and so need no further inspection."""
 
 
 class Axis(NamedTuple):

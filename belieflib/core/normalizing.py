@@ -1,4 +1,4 @@
-"""Dempster's rule on focal sets, and what happens when nothing survives."""
+"""Dempster's rule on focal sets, and the handling of total conflict."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ OnTotalConflict: TypeAlias = Literal["raise", "vacuous"]
 def normalized_product(
     sources: Sequence[Focal], frame: Frame, on_total_conflict: OnTotalConflict = "raise"
 ) -> Focal:
-    """Intersect the sources, and divide by the mass that survives."""
+    """Combine the sources conjunctively, and divide by the total mass of the non-empty sets."""
     if on_total_conflict != "raise":
         _check_choice(on_total_conflict)
     result = product(sources, frame.size, False, True)
@@ -34,23 +34,25 @@ def normalized_product(
         return transfer(result, 0, frame.full_mask)
 
     index = first_index(nonzero(mass_on(result, 0)))
-    clashing = _clashing([reduce(or_, masks_of(element_at(source, index))) for source in sources])
+    conflicting = _find_conflicting(
+        [reduce(or_, masks_of(element_at(source, index))) for source in sources]
+    )
     if len(sources) == 1:
         cause = "all the mass is on ∅"
-    elif len(clashing) == 1:
-        cause = f"source {clashing[0]} (counting from 0) has all its mass on ∅"
+    elif len(conflicting) == 1:
+        cause = f"source {conflicting[0]} (counting from 0) has all its mass on ∅"
     else:
-        cause = f"sources {listed(clashing)} (counting from 0) have no hypothesis in common"
+        cause = f"sources {listed(conflicting)} (counting from 0) have no hypothesis in common"
     raise TotalConflictError(
         f"total conflict{at_index(index)}: {cause}; discount the sources, use Yager's rule, "
         "or pass on_total_conflict='vacuous'",
-        clashing,
+        conflicting,
         index,
     )
 
 
 def vacuous_where_zero(likelihoods: Values, on_total_conflict: OnTotalConflict) -> Values:
-    """Likelihoods, a row a label. If asked, any that are all 0 become all 1, which says nothing."""
+    """If asked, replace likelihoods that are 0 for every label by ones, which say nothing."""
     _check_choice(on_total_conflict)
     if on_total_conflict == "raise":
         return likelihoods
@@ -64,8 +66,8 @@ def _check_choice(on_total_conflict: OnTotalConflict) -> None:
         )
 
 
-def _clashing(possible: list[int]) -> tuple[int, ...]:
-    """Some sets with nothing in common, none of which can be left out."""
+def _find_conflicting(possible: list[int]) -> tuple[int, ...]:
+    """Return the positions of a minimal group of these sets whose intersection is empty."""
     needed, common = [], -1
     while common:
         running, position = common & possible[0], 0

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from belieflib.core.labels import by_label
 from belieflib.core.queries import Each, one_set, own_entries
 from belieflib.core.table import Table, Tabular
 from belieflib.core.text import listed
+from belieflib.core.types import LabelArray, PerElement, SetPerElement
 from belieflib.kernels.arrays.in_place import cap_at_one
 from belieflib.kernels.arrays.totals import per_element
 from belieflib.kernels.batches import index_batch
@@ -24,6 +25,9 @@ from belieflib.kernels.sets.distinct import find_distinct
 from belieflib.kernels.sets.lists import singletons
 from belieflib.kernels.storage import Packed, pack_batch
 from belieflib.kernels.wide import to_floats
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 REJECT = "reject"
 
@@ -62,35 +66,35 @@ class Probabilities(Tabular):
 
     @property
     def at(self) -> views.Indexer[Probabilities]:
-        """Members of a batch, by any NumPy index."""
+        """Select batch elements by any NumPy index: ``p.at[3]`` is `Probabilities` too."""
         return views.Indexer(lambda index: labelled(index_batch(self._rows(), index), self._frame))
 
-    def __getitem__(self, subset: SetLike) -> Any:
+    def __getitem__(self, subset: SetLike) -> PerElement:
         if type(subset) is Each:
             return own_entries(self._rows(), subset, self._frame)
         if isinstance(self._values, list):
-            members = positions_of(self._frame.mask(subset))
-            if len(members) == 1:
-                return self._values[members[0]]
+            positions = positions_of(self._frame.mask(subset))
+            if len(positions) == 1:
+                return self._values[positions[0]]
         else:
-            members = positions_of(one_set(subset, self._frame, self.shape))
+            positions = positions_of(one_set(subset, self._frame, self.shape))
         rows = self._rows()
-        if not members:
+        if not positions:
             return per_element(zeros(self.shape, rows), self.shape)
-        return per_element(cap_at_one(rows[list(members)].sum(0, keepdims=True)), self.shape)
+        return per_element(cap_at_one(rows[list(positions)].sum(0, keepdims=True)), self.shape)
 
-    def items(self) -> list[tuple[Any, Any]]:
-        """Each label with its probability."""
+    def items(self) -> list[tuple[Any, PerElement]]:
+        """List the pairs of a label and its probability, in the frame's order."""
         rows = self._rows()
         values = [per_element(row, self.shape) for row in rows] if self.shape else rows.tolist()
         return list(zip(self._frame, values, strict=True))
 
-    def to_array(self, labels: FrameLike | None = None) -> Any:
+    def to_array(self, labels: FrameLike | None = None) -> LabelArray:
         """A read-only array whose last axis follows `labels`, or else the frame."""
         rows = self._rows()
         if labels is not None:
             rows = rows[as_frame(labels).positions_in(self._frame)]
-        array = views.first_axis_last(rows)
+        array: LabelArray = views.first_axis_last(rows)
         array.flags.writeable = False
         return array
 
@@ -102,12 +106,12 @@ class Probabilities(Tabular):
         except TypeError:
             raise DomainError("which label is likeliest depends on the symbols' values") from None
 
-    def decide(self) -> Any:
-        """The set of the likeliest labels; for a batch, an array of such sets."""
+    def decide(self) -> SetPerElement:
+        """Return the `Subset` of the most probable labels; for a batch, an array of such sets."""
         return chosen_sets(self.is_best(), self._frame)
 
     def best_label(self, *, undecided: Any = ..., reject: Any = None) -> Any:
-        """The likeliest label; for a batch, an array of them.
+        """Return the most probable label; for a batch, an array of labels in the batch's shape.
 
         Args:
             undecided: What to give where labels tie. By default the frame's first of them wins.
@@ -133,23 +137,26 @@ class Probabilities(Tabular):
             best = self._rows().max(0, keepdims=True)
             least = np.full(best.shape, proportion(reject, "reject"), best.dtype)
             chosen = np.where(not_below(best, least)[0], chosen, frame.size)
-        # Metrics take no arrays of objects.
+        # scikit-learn's metrics refuse arrays of objects, so use a plain dtype where one fits.
         kinds = set(map(type, answers))
         is_plain = self.shape and (kinds in ({str}, {bool}) or kinds <= {int, float})
         return (np.array(answers) if is_plain else np.fromiter(answers, object))[chosen]
 
     def table(self) -> Table:
-        """A row for each label, or for each member of a batch."""
+        """Return a table with a row for each label, or for each element of a batch."""
         return self._displayed(whole=True)
 
-    def to_pandas(self, index: Any = None) -> Any:
-        """A Series by label or, for a batch, a DataFrame with a column for each, on `index`."""
+    def to_pandas(self, index: Any = None) -> pd.Series | pd.DataFrame:
+        """Return a Series indexed by label or, for a batch, a DataFrame with a column per label.
+
+        `index` names the rows of a batch.
+        """
         return display.probabilities_to_pandas(self._rows(), self._frame, index)
 
     def _displayed(self, whole: bool) -> Table:
         return display.probability_display(self._rows(), self._frame, whole)
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> LabelArray:
         return np.array(self.to_array(), dtype=dtype, copy=copy)
 
     def __iter__(self) -> NoReturn:
@@ -180,14 +187,14 @@ class Probabilities(Tabular):
 
 
 def labelled(values: list[Number] | Packed | Values, frame: Frame) -> Probabilities:
-    """The private constructor, which does not check. Stored pickles name it."""
+    """Wrap values in `Probabilities` without checking them. Stored pickles name this function."""
     result = object.__new__(Probabilities)
     result._frame = frame
     result._values = to_floats(values.in_batch_shape()) if isinstance(values, Packed) else values
     return result
 
 
-def chosen_sets(flags: Flags, frame: Frame) -> Any:
+def chosen_sets(flags: Flags, frame: Frame) -> SetPerElement:
     """The labels flagged along the last axis, as a `Subset` or an array of them."""
     if flags.ndim == 1:
         return Subset(frame, int.from_bytes(np.packbits(flags, bitorder="little").data, "little"))

@@ -41,7 +41,10 @@ class ProductFrame(Frame):
         object.__setattr__(self, "variables", MappingProxyType(frames))
 
     def where(self, values: Mapping[Any, SetLike]) -> Subset:
-        """The combinations in which each of these variables has a value in its set."""
+        """Return the set of combinations that agree with `values`.
+
+        `values` maps some of the variables to a value, or to a set of values.
+        """
         check_mapping(values, "each variable to a value or a set")
         if values:
             known_names(list(values), self.variables)
@@ -83,7 +86,7 @@ def variable_frames(variables: Mapping[Any, FrameLike]) -> dict[Hashable, Frame]
 
 
 def known_names(names: Any, variables: Mapping[Hashable, Frame]) -> tuple[Hashable, ...]:
-    """One variable's name, or a list or tuple of several, as a checked tuple."""
+    """Check one variable's name, or a list or tuple of several, and return them as a tuple."""
     if isinstance(names, set | frozenset):
         raise UsageError("variables need an order, and a set has none: give a tuple")
     if isinstance(names, Iterator):

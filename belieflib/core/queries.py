@@ -1,4 +1,4 @@
-"""What a batch is asked about: one set for all its members, or one label for each."""
+"""What a batch is asked about: one set for all its elements, or one label for each."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from belieflib.core.errors import UsageError
 from belieflib.core.frame import MANY_LABELS, Frame, SetLike
+from belieflib.core.types import PerElement
 from belieflib.core.votes import label_positions
 from belieflib.kernels import limits
 from belieflib.kernels.arrays.in_place import cap_at_one
@@ -20,7 +21,7 @@ from belieflib.kernels.wide import to_floats
 
 
 class Each:
-    """One label for each member of a batch, as `each` makes it."""
+    """One label for each element of a batch, as `each` makes it."""
 
     __slots__ = ("labels",)
 
@@ -30,7 +31,7 @@ class Each:
     def __iter__(self) -> NoReturn:
         raise UsageError(
             "each(...) goes with m[...], bel, pl, commonality and probabilities[...]; give one set "
-            "here, or use Mass.from_votes(labels, 1, frame) for certainty on each member's label"
+            "here, or use Mass.from_votes(labels, 1, frame) for certainty on each element's label"
         )
 
     def __repr__(self) -> str:
@@ -38,7 +39,9 @@ class Each:
 
 
 def each(labels: Any) -> Each:
-    """Ask each member of a batch about its own label. `labels` has the batch's shape.
+    """Mark an array of labels as a query with one label for each batch element.
+
+    `labels` has the batch's shape, and so has the answer to the query.
 
     It goes in ``m[...]``, `bel`, `pl` and `commonality`, and in ``probabilities[...]``.
 
@@ -48,12 +51,12 @@ def each(labels: Any) -> Each:
     (array([1. , 0.5]), array([0.75, 0.25]))
     """
     if isinstance(labels, set | frozenset):
-        raise UsageError("each takes a label for each member, in order, and a set has no order")
+        raise UsageError("each takes one label per batch element, in order, and a set has no order")
     return Each(labels)
 
 
 def one_set(subset: SetLike, frame: Frame, shape: tuple[int, ...]) -> int:
-    """The mask of a set, unless it may as well be a label for each member of this batch."""
+    """Return the bitmask of a set, or refuse it if it could be one label per batch element."""
     kind = type(subset)
     if shape and kind is list and subset and type(subset[0]) is list:
         raise UsageError(MANY_LABELS)
@@ -61,30 +64,30 @@ def one_set(subset: SetLike, frame: Frame, shape: tuple[int, ...]) -> int:
     if shape and mask and (kind is list or kind is tuple or hasattr(kind, "__array__")):
         if subset in frame or getattr(subset, "ndim", 1) == 0:
             return mask
-        # A tuple is how sets are written as keys, so it is doubted only if it repeats a label.
+        # A tuple is how sets are written as keys, so it is ambiguous only if it repeats a label.
         fits = kind is not tuple and len(subset) > 1 and len(subset) in (*shape, math.prod(shape))
         if fits or mask.bit_count() < len(subset):
             raise UsageError(MANY_LABELS)
     return mask
 
 
-def own_entries(rows: Values, query: Each, frame: Frame) -> Any:
-    """Each member's entry for its own label, from an array with a row for each label."""
-    positions, members, shape = _paired(query, frame, rows.shape[1:])
+def own_entries(rows: Values, query: Each, frame: Frame) -> PerElement:
+    """Pick each batch element's entry for its own label, from an array with a row per label."""
+    positions, elements, shape = _pair_with_elements(query, frame, rows.shape[1:])
     return per_element(
-        cap_at_one(rows.reshape(frame.size, math.prod(rows.shape[1:]))[positions, members]), shape
+        cap_at_one(rows.reshape(frame.size, math.prod(rows.shape[1:]))[positions, elements]), shape
     )
 
 
-def own_totals(mass: Packed, query: Each, frame: Frame, plausibility: bool) -> Any:
-    """Each member's mass on its own label alone or, for `plausibility`, on the sets with it."""
-    positions, members, shape = _paired(query, frame, mass.shape)
+def own_totals(mass: Packed, query: Each, frame: Frame, plausibility: bool) -> PerElement:
+    """Return the mass, or the `plausibility`, that each batch element gives its own label."""
+    positions, elements, shape = _pair_with_elements(query, frame, mass.shape)
     sets, values = mass.sets, to_floats(mass.values)
     rows, labels = sets.singletons
     row_of = np.full(frame.size, -1)
     row_of[labels] = rows
     own = row_of.take(positions)
-    totals = values[own, members]
+    totals = values[own, elements]
     if len(rows) < frame.size:
         totals = np.where(own < 0, zeros((1,), values), totals)
     if plausibility:
@@ -99,10 +102,10 @@ def own_totals(mass: Packed, query: Each, frame: Frame, plausibility: bool) -> A
     return per_element(cap_at_one(totals), shape)
 
 
-def _paired(
+def _pair_with_elements(
     query: Each, frame: Frame, shape: tuple[int, ...]
 ) -> tuple[Index, Index, tuple[int, ...]]:
-    """The position of each label, the member that it is for, and the answer's shape."""
+    """Return each label's position, the batch element it is for, and the answer's shape."""
     positions = label_positions(query.labels, frame)
     if not shape:
         return positions.ravel(), np.zeros(positions.size, np.intp), positions.shape
@@ -111,6 +114,6 @@ def _paired(
     except ValueError:
         raise UsageError(
             f"the labels have shape {positions.shape} and the batch {shape}; "
-            "give one label for each member"
+            "give one label for each batch element"
         ) from None
     return positions.ravel(), np.arange(positions.size), shape

@@ -1,4 +1,4 @@
-"""Arrays with one label for each member of a batch, such as votes or true classes."""
+"""Arrays with one label for each element of a batch, such as votes or true classes."""
 
 from __future__ import annotations
 
@@ -14,16 +14,18 @@ from belieflib.core.named_arrays import NAMELESS, Axis
 from belieflib.kernels import limits
 from belieflib.kernels.numbers.kinds import Flags, Index
 
-NO_DATA = -1  # the position of a member that has no label
+NO_DATA = -1  # the position of a batch element that has no label
 _FEW_LABELS = 16
 
 
 def label_flags(labels: Any, frame: Frame, nodata: Any = ...) -> tuple[list[int], Flags]:
-    """The positions of at least the labels in use, and for each, where the array holds it.
+    """Return the positions of the labels in use, and a boolean array for each of them.
 
-    A member that holds `nodata` has no flag.
+    The array is true where `labels` holds that label. Unused labels may be listed too.
+
+    A batch element that holds `nodata` has no flag.
     """
-    if nodata is ... and _is_comparable(labels := _loaded(labels, frame, nodata), frame):
+    if nodata is ... and _is_comparable(labels := _load_labels(labels, frame, nodata), frame):
         positions, flags = list(range(frame.size)), _flags(labels, frame.labels)
         if labels.size and np.count_nonzero(flags) == labels.size:
             return positions, flags
@@ -36,7 +38,7 @@ def label_positions(labels: Any, frame: Frame, nodata: Any = ...) -> Index:
     """Where in the frame each label is, or `NO_DATA`."""
     if nodata in frame:
         raise FrameError(f"nodata={nodata!r} is also a label; take it out of the frame")
-    labels = _loaded(labels, frame, nodata)
+    labels = _load_labels(labels, frame, nodata)
     if isinstance(labels, np.ma.MaskedArray):
         found = np.full(labels.shape, NO_DATA, np.intp)
         found[~np.ma.getmaskarray(labels)] = label_positions(labels.compressed(), frame, nodata)
@@ -61,7 +63,7 @@ def label_positions(labels: Any, frame: Frame, nodata: Any = ...) -> Index:
         return list(map(nested, item)) if is_many else position(item)
 
     if isinstance(labels, np.ndarray) and labels.dtype.kind in "iubfU" and labels.size:
-        codes, index = _distinct(labels, frame)
+        codes, index = _find_distinct_labels(labels, frame)
         table = np.array([NO_DATA if x is None else position(x) for x in codes], np.intp)
         return np.asarray(table.take(index))
     try:
@@ -80,16 +82,16 @@ def label_positions(labels: Any, frame: Frame, nodata: Any = ...) -> Index:
 
 
 def named_labels(labels: Any, frame: Frame) -> tuple[Any, tuple[Axis, ...]]:
-    """The labels without the names of their rows, and those names."""
+    """Separate an array of labels from the names of its rows, and return both."""
     if type(labels) in NAMELESS or labels in frame:
         return labels, ()
     if isinstance(labels, list | tuple) and labels and labels[0] in frame:
         return labels, ()  # a label may itself be a named tuple
-    (labels,), members = in_same_rows([labels], "the labels")
-    return labels, members
+    (labels,), batch_axes = in_same_rows([labels], "the labels")
+    return labels, batch_axes
 
 
-def _loaded(labels: Any, frame: Frame, nodata: Any) -> Any:
+def _load_labels(labels: Any, frame: Frame, nodata: Any) -> Any:
     labels, _ = named_labels(labels, frame)
     if not hasattr(labels, "__array__"):
         return labels
@@ -112,7 +114,7 @@ def _is_nodata(label: Any, nodata: Any) -> bool:
 
 
 def _is_missing(value: Any) -> bool:
-    """None, NaN and pandas' NA are one mark, since conversions turn each into another."""
+    """Tell whether this is None, NaN or pandas' NA, which conversions turn into one another."""
     is_same = value == value
     return value is None or (is_same is not True and is_same is not np.True_)
 
@@ -133,8 +135,11 @@ def _flags(labels: Any, codes: Any) -> Flags:
     return flags
 
 
-def _distinct(labels: Any, frame: Frame) -> tuple[list[Any], Any]:
-    """A list with every value of the array, and None in any gaps, and where each entry is in it."""
+def _find_distinct_labels(labels: Any, frame: Frame) -> tuple[list[Any], Any]:
+    """List the distinct values of an array, and give each entry's index in that list.
+
+    The list may hold None for integers in the range that never occur.
+    """
     if labels.dtype.kind in "iu":
         low, high = int(labels.min()), int(labels.max())
         if high - low < labels.size and high < 2**63:

@@ -1,6 +1,7 @@
 """The criteria that choose among acts, as Denœux (2019) reviews them.
 
-An act loses only if it does so with its utilities nudged up and its rivals' down: that keeps ties.
+Rounding must not break a tie. So an act is dropped only if it still loses when its utilities are
+raised, and those of the other acts lowered, by half the tolerance for ties.
 """
 
 from __future__ import annotations
@@ -8,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial, reduce
 from operator import methodcaller
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -17,25 +18,39 @@ from belieflib.core.errors import DomainError, UsageError
 from belieflib.core.mass import Mass
 from belieflib.core.probabilities import chosen_sets
 from belieflib.core.registry import name_key
-from belieflib.decision.problems import Guess, Problem, posed
+from belieflib.core.types import SetPerElement
+from belieflib.decision.problems import Classification, Problem, build_problem
 from belieflib.kernels import limits
 from belieflib.kernels.numbers.kinds import Flags, Values, is_object
 from belieflib.kernels.wide import to_floats
 from belieflib.measures.maximum_entropy import most_even_levels
 from belieflib.transforms.shares import betp
 
+Criterion: TypeAlias = Literal[
+    "pignistic",
+    "maximin",
+    "maximax",
+    "hurwicz",
+    "minimax_regret",
+    "interval_dominance",
+    "maximality",
+    "e_admissibility",
+]
+"""The names of the criteria that `decide` takes."""
+
 
 def decide(
     mass: Mass,
     utilities: Any = None,
-    criterion: str = "pignistic",
+    criterion: Criterion = "pignistic",
     *,
     reject: Any = None,
     pessimism: Any = None,
-) -> Any:
-    """The set of the best acts; for a batch, an array of such sets. Tied acts are all in it.
+) -> SetPerElement:
+    """Return the `Subset` of the best acts, ties included; for a batch, an array of such sets.
 
     Args:
+        mass: The evidence on which label is true, as one mass or a batch.
         utilities: A mapping from each act to its utility under each label (a mapping or a list),
             an array of shape (acts, labels), whose acts are 0, 1, …, or a table with the labels
             on one axis and the acts on the other. By default each label is an act, worth 1 if
@@ -61,103 +76,112 @@ def decide(
             raise UsageError("pessimism must be one number")
         weight = proportion(pessimism, "pessimism")
         choose = partial(choose, pessimism=weight)
-    acts, problem = posed(mass, utilities, reject, weight)
+    acts, problem = build_problem(mass, utilities, reject, weight)
     try:
-        chosen = choose(problem) if choose in _WHOLE else problem.in_blocks(choose, acts.size)
+        chosen = (
+            choose(problem)
+            if choose in _NEED_WHOLE_BATCH
+            else problem.choose_in_blocks(choose, acts.size)
+        )
     except TypeError:
         raise DomainError("which act is best depends on the symbols' values") from None
     return chosen_sets(problem.by_act(chosen), acts)
 
 
-def _reach_all(own: Values, rivals: Values) -> Flags:
+def _is_at_least_all(own: Values, rivals: Values) -> Flags:
     top = rivals.max(0) if isinstance(rivals, np.ndarray) else reduce(np.maximum, rivals)
     return np.asarray(own >= top, dtype=bool)
 
 
-def _best(score: Callable[[Problem], Values], problem: Problem) -> Flags:
-    own = score(problem.nudged(1))
-    return _reach_all(own, own if is_object(own) else score(problem.nudged(-1)))
+def _maximize(score: Callable[[Problem], Values], problem: Problem) -> Flags:
+    own = score(problem.perturb(1))
+    return _is_at_least_all(own, own if is_object(own) else score(problem.perturb(-1)))
 
 
 _pignistic, _maximin, _maximax = (
-    partial(_best, methodcaller(name)) for name in ("pignistic", "lower", "upper")
+    partial(_maximize, methodcaller(name)) for name in ("pignistic", "lower", "upper")
 )
 
 
 def _hurwicz(problem: Problem, pessimism: Any) -> Flags:
     share = pessimism if is_object(problem.utilities) else float(pessimism)
-    return _best(lambda p: share * p.lower() + (1 - share) * p.upper(), problem)
+    return _maximize(lambda p: share * p.lower() + (1 - share) * p.upper(), problem)
 
 
 def _minimax_regret(problem: Problem) -> Flags:
-    """Yager's: the least expectation of the greatest regret in each focal set."""
-    if isinstance(problem, Guess):  # the best utility is the same under every label
+    """Choose the least expected maximum regret over each focal set, as Yager defines it."""
+    if isinstance(problem, Classification):  # the best utility is the same under every label
         return _maximin(problem)
     ideal = problem.utilities.max(0)
-    return _best(lambda p: Problem(p.mass, p.utilities - ideal).lower(), problem)
+    return _maximize(lambda p: Problem(p.mass, p.utilities - ideal).lower(), problem)
 
 
 def _interval_dominance(problem: Problem) -> Flags:
-    """The acts whose upper expectation reaches every lower one."""
-    return _reach_all(problem.nudged(1).upper(), problem.nudged(-1).lower())
+    """Keep the acts whose upper expectation is at least every act's lower expectation."""
+    return _is_at_least_all(problem.perturb(1).upper(), problem.perturb(-1).lower())
 
 
 def _maximality(problem: Problem) -> Flags:
     """The acts that no one other act beats under every probability that the mass allows."""
     chosen = _interval_dominance(problem)
-    if isinstance(problem, Guess):  # one probability gives any label its Pl and another its Bel
+    if isinstance(problem, Classification):
+        # For any two labels, some probability gives one its Pl and the other its Bel.
         return chosen
     candidates = np.flatnonzero(chosen.any(1))
     work = len(candidates) ** 2 * int(problem.mass.sets.sizes.sum())
     most = limits.MAX_PRODUCTS // (1000 if is_object(problem.utilities) else 1)
     limits.check_size(work, most, "comparisons of utilities")
-    own, rivals = problem.nudged(1).utilities, problem.nudged(-1).utilities[candidates]
+    own, rivals = problem.perturb(1).utilities, problem.perturb(-1).utilities[candidates]
     for act in candidates:
-        leads = Problem(problem.mass, own[act] - rivals).upper()
-        chosen[act] &= np.asarray(leads >= 0, dtype=bool).all(0)
+        advantages = Problem(problem.mass, own[act] - rivals).upper()
+        chosen[act] &= np.asarray(advantages >= 0, dtype=bool).all(0)
     return chosen
 
 
 def _e_admissibility(problem: Problem) -> Flags:
     """The acts that are best under some probability that the mass allows."""
     chosen = _maximality(problem)
-    # Of two acts, a maximal one is best somewhere, and so is any that is best under BetP.
-    doubtful = chosen & ~_pignistic(problem) & (chosen.sum(0) > 2)
-    if not doubtful.any():
+    # An act is known to be admissible if it is best under BetP, or one of only two maximal acts.
+    unresolved = chosen & ~_pignistic(problem) & (chosen.sum(0) > 2)
+    if not unresolved.any():
         return chosen
-    if isinstance(problem, Guess):
-        return _reach_flattest(problem, chosen, np.flatnonzero(doubtful.any(0)))
+    if isinstance(problem, Classification):
+        return _keep_admissible_labels(problem, chosen, np.flatnonzero(unresolved.any(0)))
     size = len(chosen) * max(int(problem.mass.sets.sizes.sum()), problem.mass.sets.n)
-    limits.check_size(int(doubtful.sum()) * size, limits.MAX_PAIRS, "terms in linear programs")
-    own, others = (problem.nudged(direction).utilities for direction in (1, -1))
-    for act, member in zip(*np.nonzero(doubtful), strict=True):
-        rivals = chosen[:, member] & (np.arange(len(chosen)) != act)
-        leads = (own[act] - others[rivals]).astype(float)
-        chosen[act, member] = _can_lead(problem, member, leads)
+    limits.check_size(int(unresolved.sum()) * size, limits.MAX_PAIRS, "terms in linear programs")
+    own, others = (problem.perturb(direction).utilities for direction in (1, -1))
+    for act, element in zip(*np.nonzero(unresolved), strict=True):
+        rivals = chosen[:, element] & (np.arange(len(chosen)) != act)
+        advantages = (own[act] - others[rivals]).astype(float)
+        chosen[act, element] = _can_be_best(problem, element, advantages)
     return chosen
 
 
-def _reach_flattest(problem: Guess, chosen: Flags, members: Values) -> Flags:
-    """A guess can be best if its Pl reaches the least that the likeliest label can have."""
+def _keep_admissible_labels(problem: Classification, chosen: Flags, elements: Values) -> Flags:
+    """Keep each label whose Pl reaches the smallest maximum of any compatible probability."""
     sets, values, _ = problem.mass
-    best = to_floats(problem.nudged(1).upper())
-    worth = problem.nudged(-1).utilities[0]
-    for member in members:
-        _, level = next(most_even_levels(sets.masks, to_floats(values[:, member]).tolist()))
-        chosen[:, member] &= np.asarray(best[:, member] >= worth * level, dtype=bool)
+    best = to_floats(problem.perturb(1).upper())
+    worth = problem.perturb(-1).utilities[0]
+    for element in elements:
+        _, level = next(most_even_levels(sets.masks, to_floats(values[:, element]).tolist()))
+        chosen[:, element] &= np.asarray(best[:, element] >= worth * level, dtype=bool)
     return chosen
 
 
-def _can_lead(problem: Problem, member: int, leads: Values) -> bool:
-    """Whether some split of each focal set's mass leaves every expected lead at 0 or more."""
+def _can_be_best(problem: Problem, element: int, advantages: Values) -> bool:
+    """Tell whether an act is best under some probability that the mass allows.
+
+    That is so if some split of each focal set's mass leaves its expected advantage over every other
+    act at 0 or more.
+    """
     from scipy.optimize import linprog
     from scipy.sparse import csr_array
 
     rows, labels = problem.mass.sets.memberships
-    masses = np.asarray(problem.mass.values[:, member], dtype=float)
+    masses = np.asarray(problem.mass.values[:, element], dtype=float)
     used, rows = np.unique(rows[(is_used := masses[rows] > 0)], return_inverse=True)
-    # The unknowns are each label's share of each set, and last the least lead.
-    gains = leads[:, labels[is_used]] * masses[used][rows]
+    # The unknowns are each label's share of each set, and last the smallest advantage.
+    gains = advantages[:, labels[is_used]] * masses[used][rows]
     gains /= np.maximum(abs(gains).max(1, keepdims=True), limits.TINY)
     count = len(rows)
     solution = linprog(
@@ -185,4 +209,5 @@ CRITERIA: dict[str, Callable[..., Flags]] = {
     "e_admissibility": _e_admissibility,
 }
 _BY_KEY = {name_key(name): function for name, function in CRITERIA.items()}
-_WHOLE = _maximality, _e_admissibility  # these bound their work on the whole batch
+# These check their size limits on the whole batch, so they cannot run a block at a time.
+_NEED_WHOLE_BATCH = _maximality, _e_admissibility

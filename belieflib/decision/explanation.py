@@ -10,6 +10,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from belieflib.core.errors import BeliefError, DomainError, TotalConflictError, UsageError
 from belieflib.core.mass import Mass, align_frames, storage_of
@@ -18,6 +19,7 @@ from belieflib.core.registry import Law
 from belieflib.core.sources import Sources, listed_sources
 from belieflib.core.table import Table, Tabular
 from belieflib.core.text import at_index, listed
+from belieflib.core.types import PerElement, SetPerElement
 from belieflib.core.views import last_axis
 from belieflib.decision.effort import check_leaving_out, is_quick
 from belieflib.decision.fusion import Fusion
@@ -49,9 +51,9 @@ class Influence(NamedTuple):
         shift: The most that leaving it out changes the probability of any set.
     """
 
-    rules_out: Any
+    rules_out: SetPerElement
     without: Outcome
-    shift: Any
+    shift: PerElement | None
 
 
 class Explanation(Tabular):
@@ -74,7 +76,7 @@ class Explanation(Tabular):
             self.outcome = Outcome(reason=str(error))
 
     @cached_property
-    def conflicts(self) -> Any:
+    def conflicts(self) -> NDArray[Any]:
         """The conflict of each pair of sources, as an array of shape ``(..., k, k)``."""
         return pairwise_conflicts(self._fusion.sources)
 
@@ -89,13 +91,15 @@ class Explanation(Tabular):
             without = _attempt(rest.run, self._transform)
             theirs = without.probabilities
             shift = None if mine is None or theirs is None else total_variation(mine, theirs)
-            found[name] = Influence(chosen_sets(_impossible(source), source.frame), without, shift)
+            found[name] = Influence(
+                chosen_sets(_find_impossible_labels(source), source.frame), without, shift
+            )
         return found
 
     @cached_property
     def by_rule(self) -> dict[str, Outcome]:
         """The outcome under each registered rule, with the same transform."""
-        return {name: self._under(name) for name in list_rules()}
+        return {name: self._try_rule(name) for name in list_rules()}
 
     @cached_property
     def by_transform(self) -> dict[str, Outcome]:
@@ -107,7 +111,7 @@ class Explanation(Tabular):
     def table(self) -> Table:
         """A row for each source."""
         self._check_single()
-        found = zip(list(self._worst_clashes()), self.influences.items(), strict=True)
+        found = zip(list(self._find_largest_conflicts()), self.influences.items(), strict=True)
         rows = [
             [name, *clash, rules_out or None, without.decision or "none", shift]
             for clash, (name, (rules_out, without, shift)) in found
@@ -116,12 +120,14 @@ class Explanation(Tabular):
         return Table(titles, rows)
 
     def notes(self) -> list[str]:
-        """In words: the vetoes, and the rules and transforms that decide otherwise."""
+        """Return sentences on any vetoes, and on the rules and transforms that decide otherwise."""
         self._check_single()
-        notes = list(self._vetoes())
+        notes = list(self._describe_vetoes())
         if notes:
-            notes += self._discounted()
-        notes += self._dissent("rule", self.by_rule) + self._dissent("transform", self.by_transform)
+            notes += self._describe_discounting()
+        notes += self._describe_other_decisions(
+            "rule", self.by_rule
+        ) + self._describe_other_decisions("transform", self.by_transform)
         if skipped := [name for name, found in self.by_rule.items() if found.reason == _TOO_COSTLY]:
             notes.append(f"Too costly to try: {', '.join(skipped)}.")
         return notes
@@ -139,9 +145,9 @@ class Explanation(Tabular):
 
     def _check_single(self) -> None:
         if self._is_batch:
-            raise UsageError("a report shows single masses; explain one member of the batch")
+            raise UsageError("a report shows single masses; explain one element of the batch")
 
-    def _under(self, name: str) -> Outcome:
+    def _try_rule(self, name: str) -> Outcome:
         rule, fusion = get_rule(name), self._fusion
         if rule is fusion.rule:
             return self.outcome
@@ -152,12 +158,15 @@ class Explanation(Tabular):
             return Outcome(reason=_TOO_COSTLY)
         return _attempt(other.run, self._transform)
 
-    def _worst_clashes(self) -> Iterator[tuple[Any, Any]]:
-        """Each source's worst opponent and their conflict, without holding all of `conflicts`."""
+    def _find_largest_conflicts(self) -> Iterator[tuple[Any, Any]]:
+        """Yield the source that conflicts most with each one, and their conflict.
+
+        It works on a few rows at a time, since all of `conflicts` may not fit in memory.
+        """
         pairs = len(self.names) ** 2
         limits.check_size(pairs, limits.MAX_PRODUCTS, "pairs of sources", "explain fewer")
-        sets, values, _ = _stacked(self._fusion.sources)
-        rows = chain.from_iterable(gram_bands(sets, to_floats(values), _are_apart))
+        sets, values, _ = _stack_sources(self._fusion.sources)
+        rows = chain.from_iterable(gram_bands(sets, to_floats(values), _are_disjoint))
         for position, row in enumerate(rows):
             row[position] = 0
             try:
@@ -167,12 +176,15 @@ class Explanation(Tabular):
             else:
                 yield (self.names[worst], row[worst]) if row[worst] else (None, None)
 
-    def _vetoes(self) -> Iterator[str]:
-        """A veto overturns what the sources that allow a label would choose by themselves."""
+    def _describe_vetoes(self) -> Iterator[str]:
+        """Yield a sentence for each veto.
+
+        A veto is a plausibility of 0 for a label that the other sources would choose by themselves.
+        """
         fusion, frame = self._fusion, self._fusion.sources[0].frame
-        flags: Any = np.array([_impossible(source) for source in fusion.sources])
+        flags: Any = np.array([_find_impossible_labels(source) for source in fusion.sources])
         if self.mass is not None and Law.THROUGH_CONJUNCTIVE not in fusion.rule.laws:
-            flags &= _impossible(self.mass)  # other rules may bring a label back
+            flags &= _find_impossible_labels(self.mass)  # Other rules may restore such a label.
         groups = dict.fromkeys(tuple(np.flatnonzero(column).tolist()) for column in flags.T)
         joint = sorted((g for g in groups if 1 < len(g) <= len(flags) / 2), key=len)
         for group in [*sorted(g for g in groups if len(g) == 1), *joint[:_JOINT_VETOES]]:
@@ -190,7 +202,7 @@ class Explanation(Tabular):
                     "a plausibility of exactly 0 outweighs any support."
                 )
 
-    def _discounted(self) -> list[str]:
+    def _describe_discounting(self) -> list[str]:
         sources = [source.discount(reliability=Fraction(9, 10)) for source in self._fusion.sources]
         try:
             mass = self._fusion._replace(sources=sources).run().normalize()
@@ -203,7 +215,7 @@ class Explanation(Tabular):
             f"with belief {float(mass.bel(decision)):.6g}."
         ]
 
-    def _dissent(self, noun: str, outcomes: dict[str, Outcome]) -> list[str]:
+    def _describe_other_decisions(self, noun: str, outcomes: dict[str, Outcome]) -> list[str]:
         names = defaultdict(list)
         for name, outcome in outcomes.items():
             if outcome.decision is not None and outcome.decision != self.outcome.decision:
@@ -214,7 +226,7 @@ class Explanation(Tabular):
 
 
 def _attempt(fuse: Callable[[], Mass], transform: Transform) -> Outcome:
-    """The outcome of a variation, whose failure is a finding and no error."""
+    """Try another fusion. If it fails, record the reason in the outcome and do not raise."""
     try:
         return outcome_of(transform, fuse())
     except TotalConflictError as error:  # its message would number the sources differently
@@ -223,24 +235,24 @@ def _attempt(fuse: Callable[[], Mass], transform: Transform) -> Outcome:
         return Outcome(reason=str(error))
 
 
-def pairwise_conflicts(sources: list[Mass]) -> Any:
+def pairwise_conflicts(sources: list[Mass]) -> NDArray[Any]:
     """The conflict of each pair, as an array of shape ``(..., k, k)``."""
-    sets, values, (count, *rest) = _stacked(sources)
+    sets, values, (count, *rest) = _stack_sources(sources)
     items = to_floats(values).reshape(len(sets), count, values.shape[1] // count)
-    pairs = gram(sets, items, _are_apart)
+    pairs: NDArray[Any] = gram(sets, items, _are_disjoint)
     return pairs.reshape(*rest, count, count)
 
 
-def _stacked(sources: list[Mass]) -> Packed:
+def _stack_sources(sources: list[Mass]) -> Packed:
     frame, focal = align_frames(sources)
     return batches.stack(focal, frame.size)
 
 
-def _are_apart(shared: Any, united: Any) -> Any:
+def _are_disjoint(shared: Any, united: Any) -> Any:
     return (shared == 0).astype(int)
 
 
-def _impossible(mass: Mass) -> Flags:
+def _find_impossible_labels(mass: Mass) -> Flags:
     sets, values, shape = pack(storage_of(mass), mass.frame.size)
     holders = sum_by_label(sets, nonzero(values).astype(float))
     return np.asarray(last_axis(Packed(singletons(sets.n), holders, shape)) == 0)
@@ -257,7 +269,8 @@ def explain(
 ) -> Explanation:
     """Show which sources clash, what each does to the result, and whether the decision is firm.
 
-    It takes the arguments of `combine`, and works on sources in total conflict too.
+    It takes the arguments of `combine`, and works on sources in total conflict too. `transform`
+    turns the fused mass into a decision. The result is an `Explanation`, which prints as a report.
 
     >>> likely, certain = Mass({"a": 0.99, "b": 0.01}, ["a", "b"]), Mass({"b": 1}, ["a", "b"])
     >>> explain([likely, likely, likely, certain]).notes()[0]

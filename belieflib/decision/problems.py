@@ -1,4 +1,7 @@
-"""A mass with the utilities of some acts. Each expectation has a row an act, a column a member."""
+"""A decision problem: a mass, and the utilities of some acts.
+
+Each array of expected utilities has a row for each act and a column for each batch element.
+"""
 
 from __future__ import annotations
 
@@ -43,30 +46,30 @@ class Problem:
 
     @cached_property
     def betp(self) -> Values:
-        """A row a label, found once for a problem and all that are nudged from it."""
+        """The pignistic probability of each label, shared with the perturbed copies."""
         return totals.share_equally(self.mass) if self._origin is None else self._origin.betp
 
     def lower(self) -> Values:
-        """If every focal set turns out at its worst."""
-        return self._extreme(np.minimum)
+        """Return the lower expectations, which take the worst label of each focal set."""
+        return self._expect_extreme(np.minimum)
 
     def upper(self) -> Values:
-        """If every focal set turns out at its best."""
-        return self._extreme(np.maximum)
+        """Return the upper expectations, which take the best label of each focal set."""
+        return self._expect_extreme(np.maximum)
 
     def pignistic(self) -> Values:
-        """Under BetP."""
+        """Return the expectations under the pignistic probability."""
         return _expected(self.utilities, self.betp)
 
-    def nudged(self, direction: int) -> Problem:
-        """Each float utility moved up or down by half the tolerance for ties."""
+    def perturb(self, direction: int) -> Problem:
+        """Return the problem with each float utility moved by half the tolerance for ties."""
         if is_object(self.utilities):
             return self
         slack = direction * limits.TIE_TOLERANCE / 2
         return type(self)(self.mass, self.utilities + slack * abs(self.utilities), self)
 
-    def in_blocks(self, choose: Callable[[Problem], Flags], acts: int) -> Flags:
-        """Choose for a cache-sized part of the batch at a time, if its sets cost little to read."""
+    def choose_in_blocks(self, choose: Callable[[Problem], Flags], acts: int) -> Flags:
+        """Apply a criterion to one block of the batch at a time, unless there are many sets."""
         sets, values, _ = self.mass
         step = limits.BLOCK_NUMBERS // max(acts, sets.count, sets.n)
         if not limits.LARGE_BATCH <= step < values.shape[1]:
@@ -79,7 +82,7 @@ class Problem:
         """Rows as an array of shape ``(..., acts)``."""
         return first_axis_last(to_floats(rows).reshape(len(rows), *self.mass.shape))
 
-    def _extreme(self, pick: np.ufunc) -> Values:
+    def _expect_extreme(self, pick: np.ufunc) -> Values:
         sets, table = self.mass.sets, self.utilities
         if is_float(table) and sets.count * table.size <= limits.BLOCK_NUMBERS and sets.sizes.all():
             is_held = flags_from(sets.bitmasks, sets.n).view(bool)
@@ -93,30 +96,32 @@ class Problem:
         return np.concatenate([_expected(pick.reduceat(s, starts, axis=1), masses) for s in slabs])
 
 
-class Guess(Problem):
+class Classification(Problem):
     """Each label is an act, which needs no table: its expectations are its Bel, BetP and Pl.
 
-    `utilities` holds the worth of a right guess and then, if it is an act, of rejecting.
+    `utilities` holds the utility of the right label, then that of rejecting if it is an act.
     """
 
     def lower(self) -> Values:
-        return self._worth(singleton_masses(self.mass))
+        return self._to_utilities(singleton_masses(self.mass))
 
     def upper(self) -> Values:
-        return self._worth(sum_by_label(self.mass.sets, self.mass.values))
+        return self._to_utilities(sum_by_label(self.mass.sets, self.mass.values))
 
     def pignistic(self) -> Values:
-        return self._worth(self.betp)
+        return self._to_utilities(self.betp)
 
-    def _worth(self, chances: Values) -> Values:
+    def _to_utilities(self, probabilities: Values) -> Values:
         if len(self.utilities) == 1:
-            return chances * self.utilities[0]
-        rejecting = np.repeat(self.utilities[1:, None], chances.shape[1], axis=1)
-        return np.concatenate([chances * self.utilities[0], rejecting])
+            return probabilities * self.utilities[0]
+        rejecting = np.repeat(self.utilities[1:, None], probabilities.shape[1], axis=1)
+        return np.concatenate([probabilities * self.utilities[0], rejecting])
 
 
-def posed(mass: Mass, utilities: Any, reject: Any, other: Number = 0) -> tuple[Frame, Problem]:
-    """The acts and the problem, in the number type of all their numbers and of one `other`."""
+def build_problem(
+    mass: Mass, utilities: Any, reject: Any, other: Number = 0
+) -> tuple[Frame, Problem]:
+    """Return the acts and the problem, in a number type that fits all inputs and `other`."""
     check_masses([mass])
     frame = mass.frame
     acts, table = (
@@ -138,7 +143,7 @@ def posed(mass: Mass, utilities: Any, reject: Any, other: Number = 0) -> tuple[F
     limits.check_size(len(acts) * values.shape[1], limits.MAX_NUMBERS, "expected utilities")
     own = Kind.INTEGER if is_integer(table) else kind_of(table)
     kind = max(kind_in(focal), own, kind_of(other))
-    problem = (Guess if utilities is None else Problem)(
+    problem = (Classification if utilities is None else Problem)(
         Packed(sets, convert(values, kind), shape), to_floats(convert(table, kind))
     )
     return acts, problem

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
+from numpy.typing import NDArray
+
 from belieflib.core.errors import UsageError
 from belieflib.core.mass import Mass
 from belieflib.core.table import Table, Tabular
-from belieflib.decision.problems import posed
+from belieflib.decision.problems import build_problem
 
 
 class _Expectations(NamedTuple):
     acts: tuple[Any, ...]
-    lower: Any
-    pignistic: Any
-    upper: Any
+    lower: NDArray[Any]
+    pignistic: NDArray[Any]
+    upper: NDArray[Any]
 
 
 class ExpectedUtilities(_Expectations, Tabular):
@@ -26,7 +28,7 @@ class ExpectedUtilities(_Expectations, Tabular):
         """A row for each act."""
         if self.lower.ndim > 1:
             raise UsageError("a table shows one mass; choose it with .at[index]")
-        columns = (array.tolist() for array in self[1:])
+        columns = (array.tolist() for array in (self.lower, self.pignistic, self.upper))
         return Table(["act", "lower", "pignistic", "upper"], zip(self.acts, *columns, strict=True))
 
     def __repr__(self) -> str:
@@ -37,7 +39,10 @@ class ExpectedUtilities(_Expectations, Tabular):
 def expected_utilities(
     mass: Mass, utilities: Any = None, *, reject: Any = None
 ) -> ExpectedUtilities:
-    """The lower, pignistic and upper expected utility of each act. The arguments are `decide`'s.
+    """Return the lower, pignistic and upper expected utility of each act.
+
+    `mass`, `utilities` and `reject` are as in `decide`. The result has the `acts`, and three arrays
+    whose last axis follows them.
 
     >>> m = Mass.simple("dry", 0.5, ["dry", "rain"])
     >>> expected_utilities(m, {"walk": {"dry": 10, "rain": -10}, "stay": [2, 2]})
@@ -45,6 +50,6 @@ def expected_utilities(
     walk  0      5          10
     stay  2      2          2
     """
-    acts, problem = posed(mass, utilities, reject)
+    acts, problem = build_problem(mass, utilities, reject)
     parts = problem.lower(), problem.pignistic(), problem.upper()
     return ExpectedUtilities(acts.labels, *map(problem.by_act, parts))

@@ -17,7 +17,7 @@ from sklearn.utils.validation import check_is_fitted
 from belieflib.core.errors import UsageError
 from belieflib.core.frame import Frame
 from belieflib.core.mass import Mass
-from belieflib.decision.criteria import decide
+from belieflib.decision.criteria import Criterion, decide
 from belieflib.kernels import limits
 from belieflib.sklearn.sets import least_probability, likely_sets
 from belieflib.transforms.registry import as_transform
@@ -61,7 +61,12 @@ class EvidentialClassifier(ClassifierMixin, ABC):  # type: ignore[misc]
         return self.classes_.take(np.concatenate(best))
 
     def predict_set(
-        self, X: Any, criterion: str | None = None, *, coverage: float | None = None, **options: Any
+        self,
+        X: Any,
+        criterion: Criterion | None = None,
+        *,
+        coverage: float | None = None,
+        **options: Any,
     ) -> Array:
         """A set of classes for each row.
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from sklearn import get_config
@@ -77,7 +77,7 @@ class EvidentialFusionClassifier(LearnedFusion, MetaEstimatorMixin, Composite): 
         reliability: Any = "cv",
         cv: Any = 5,
         columns: Mapping[str, Any] | None = None,
-        skip_missing: str = "all",
+        skip_missing: Literal["all", "any"] = "all",
         rule_options: Mapping[str, Any] | None = None,
         n_jobs: int | None = None,
     ) -> None:

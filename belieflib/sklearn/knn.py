@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from functools import cached_property
 from numbers import Real
-from typing import Any, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from scipy.special import exprel
@@ -65,7 +65,7 @@ class EvidentialKNN(EvidentialClassifier, BaseEstimator):  # type: ignore[misc]
         beta: float = 1,
         gamma: Any = None,
         probability: TransformLike = "BetP",
-        algorithm: str = "auto",
+        algorithm: Literal["auto", "ball_tree", "kd_tree", "brute"] = "auto",
         leaf_size: int = 30,
         metric: Any = "minkowski",
         p: float = 2,

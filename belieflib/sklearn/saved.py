@@ -91,7 +91,7 @@ class ProbabilityFusion(LearnedFusion, BaseEstimator):  # type: ignore[misc]
         if len({table.values.shape for table in tables}) > 1 or tables[0].values.ndim != 2:
             raise UsageError("each member needs a table of rows by classes, all of the same rows")
         named = [
-            NamedArray(table.values, (Axis(), *(table.members or [Axis()]))) for table in tables
+            NamedArray(table.values, (Axis(), *(table.batch_axes or [Axis()]))) for table in tables
         ]
         ordered, _ = in_same_rows([*named, *columns], "the members and y")
         chances = np.array([values.T for values in ordered[: len(tables)]], float)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from belieflib.core.errors import DomainError, UsageError
 from belieflib.core.frame import Frame
@@ -11,6 +11,7 @@ from belieflib.core.probabilities import Probabilities
 from belieflib.core.registry import why_not
 from belieflib.core.table import Table, Tabular
 from belieflib.core.text import listed
+from belieflib.core.types import PerElement, SetPerElement
 from belieflib.transforms.named import ByName, Transforms, named
 from belieflib.transforms.pic import pic
 from belieflib.transforms.registry import Transform
@@ -20,8 +21,8 @@ class Outcome(NamedTuple):
     """What one transform gives, or the `reason` why it is not applicable."""
 
     probabilities: Probabilities | None = None
-    pic: Any = None
-    decision: Any = None
+    pic: PerElement = None
+    decision: SetPerElement = None
     reason: str | None = None
 
 
@@ -49,7 +50,10 @@ class Comparison(ByName[Outcome], Tabular):
 
 
 def compare_transforms(mass: Mass, transforms: Transforms = None) -> Comparison:
-    """Apply every registered transform, or those given, with its PIC and its decision.
+    """Apply several transforms to one mass, and return each one's `Outcome` by name.
+
+    `transforms` holds names or functions, or maps names of your choice to these. By default every
+    registered transform is applied. An outcome has the probabilities, their PIC and the decision.
 
     >>> m = Mass({"a": 0.4, ("b", "c"): 0.6}, ["a", "b", "c"])
     >>> compare_transforms(m, ["BetP", "PrNPl"])
@@ -63,7 +67,7 @@ def compare_transforms(mass: Mass, transforms: Transforms = None) -> Comparison:
 
 
 def outcome_of(transform: Transform, mass: Mass) -> Outcome:
-    """Apply one transform, if it can be."""
+    """Apply one transform, or record why it does not apply to this mass."""
     if (reason := why_not(transform, mass)) is not None:
         return Outcome(reason=reason)
     probabilities = transform(mass)

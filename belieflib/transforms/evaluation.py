@@ -34,7 +34,7 @@ from belieflib.transforms.roc import (
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """One transform's record.
+    """How well one transform predicted the truth.
 
     Attributes:
         auc: The area under the ROC curve; with several curves, the mean.
@@ -66,7 +66,7 @@ class Scores:
             raise UsageError("there is a curve for each label: use .rocs[label]")
         return next(iter(self.rocs.values()))
 
-    def detection_rate(self, false_alarm_rate: Any) -> Any:
+    def detection_rate(self, false_alarm_rate: Any) -> float | Any:
         """The detection rate at one false-alarm rate or an array of them; the mean over curves."""
         rates = [roc.detection_rate(false_alarm_rate) for roc in self.rocs.values()]
         return sum(rates) / len(rates)
@@ -92,7 +92,10 @@ class Evaluation(ByName[Scores], Tabular):
         self._classes = classes
 
     def auc_difference(self, first: str, second: str) -> AucDifference:
-        """DeLong's paired test of whether two transforms have the same AUC."""
+        """Test whether two transforms, given by name, have the same AUC, by DeLong's paired test.
+
+        The result holds the first AUC minus the second, its 95% interval and the p-value.
+        """
         a, b = self[first], self[second]
         error = standard_error(a._influence - b._influence, self._classes)
         return difference_test(a.auc - b.auc, error, self._classes)
@@ -126,11 +129,14 @@ def evaluate_transforms(
 
     Args:
         masses: A batch.
-        truth: The true label of each member, in the batch's shape.
+        truth: The true label of each batch element, in the batch's shape.
         transforms: Names or functions, or a mapping from names of your choice to these.
         positive: The label to detect. By default it is the second of two labels; on a larger
             frame, each label that occurs in `truth` is set against the rest.
         false_alarm_rate: Where the printed table reads off the detection rate.
+
+    Returns:
+        The `Scores` of each transform, by name.
 
     >>> votes = Mass.from_votes(list("nnyyy"), [0.9, 0.2, 0.4, 0.4, 0.8], ["n", "y"])
     >>> scores = evaluate_transforms(votes, list("nnnyy"))["BetP"]
@@ -146,7 +152,7 @@ def evaluate_transforms(
     if flags.shape[1:] != masses.shape:
         raise UsageError(
             f"truth has shape {flags.shape[1:]} and the masses {masses.shape}; "
-            "give one label for each member of a batch"
+            "give one label for each element of a batch"
         )
     flags = flags.reshape(len(flags), math.prod(masses.shape))
     occurs = flags.any(1)
@@ -163,13 +169,13 @@ def evaluate_transforms(
     normal, scores, not_applicable = masses.normalize(), {}, {}
     for name, transform in named(transforms).items():
         if (reason := why_not(transform, masses)) is None:
-            scores[name] = _scores(transform(normal), present[classes], detected, classes)
+            scores[name] = _score_transform(transform(normal), present[classes], detected, classes)
         else:
             not_applicable[name] = reason
     return Evaluation(scores, not_applicable, false_alarm_rate, classes)
 
 
-def _scores(p: Probabilities, truth: Index, detected: list[int], classes: Index) -> Scores:
+def _score_transform(p: Probabilities, truth: Index, detected: list[int], classes: Index) -> Scores:
     n, count = p.frame.size, len(truth)
     rows = p._rows().reshape(n, count)
     floats = rows.astype(float, copy=False)
@@ -188,7 +194,7 @@ def _scores(p: Probabilities, truth: Index, detected: list[int], classes: Index)
     return Scores(
         auc=auc,
         auc_interval=auc_interval(auc, standard_error(influence, classes), classes),
-        pic=float(pic(p).mean()),
+        pic=float(np.mean(pic(p))),
         accuracy=float(((is_best & is_true).any(0) / is_best.sum(0)).mean()),
         brier=float(np.square(floats - is_true).sum()) / count / (2 if n == 2 else 1),
         log_loss=finite_log_loss if len(losses) == count else math.inf,

@@ -12,7 +12,9 @@ from belieflib.core.probabilities import Probabilities
 
 
 def inverse_pignistic(probabilities: Any, frame: FrameLike | None = None) -> Mass:
-    """The nested mass whose BetP is this: the i likeliest labels get i·(pᵢ − pᵢ₊₁).
+    """Return the consonant mass whose BetP equals these probabilities.
+
+    The set of the i most probable labels gets the mass i·(pᵢ − pᵢ₊₁).
 
     It takes `Probabilities`, or an array or a mapping with a frame (Dubois, Prade and Smets 2008).
 

@@ -29,7 +29,7 @@ class ByName(Mapping[str, T]):
 
 
 def named(transforms: Transforms) -> dict[str, Transform]:
-    """The transforms given, or else all, under names that differ."""
+    """Return the given transforms, or all registered ones, each under a unique name."""
     if isinstance(transforms, Mapping):
         return {name: as_transform(transform) for name, transform in transforms.items()}
     if isinstance(transforms, str) or callable(transforms):

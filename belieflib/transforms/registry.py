@@ -17,7 +17,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 class Transform(Entry, Protocol):
-    """An entry of either kind."""
+    """A registered transform or score, which can be called like the function it wraps."""
 
     kind: EntryKind
 
@@ -66,7 +66,9 @@ def register_transform(
 
 
 def get_transform(transform: TransformLike) -> Transform:
-    """The transform or score of this name, with its `laws`, `reference`, `domain` and `options`.
+    """Return the transform or score of this name.
+
+    The result is callable, and has the attributes `laws`, `reference`, `domain` and `options`.
 
     Any function of a mass may stand for a name.
 
@@ -83,7 +85,7 @@ def get_transform(transform: TransformLike) -> Transform:
 
 
 def as_transform(transform: TransformLike) -> Transform:
-    """`get_transform`, for where probabilities are wanted."""
+    """Look up a transform as `get_transform` does, but refuse a score."""
     entry = get_transform(transform)
     if entry.kind != "transform":
         raise RegistryError(

@@ -26,8 +26,11 @@ class Roc(NamedTuple):
     thresholds: Floats
     auc: float
 
-    def detection_rate(self, false_alarm_rate: Any) -> Any:
-        """The curve's height. Between two points, it is that of a random choice of threshold."""
+    def detection_rate(self, false_alarm_rate: Any) -> float | Any:
+        """Return the detection rate at one false-alarm rate, or at an array of them.
+
+        Between two points the curve is linear, as if one of their thresholds were chosen at random.
+        """
         wanted = np.asarray(proportion(false_alarm_rate, "false_alarm_rate"), float)
         x, y = self.false_alarm_rates, self.detection_rates
         left = np.searchsorted(x, wanted, side="right") - 1
@@ -45,15 +48,15 @@ class AucDifference(NamedTuple):
     p_value: float
 
 
-def roc_of(chances: Values, rests: Values, is_positive: Flags) -> tuple[Roc, Floats]:
-    """The curve, and how much each row adds to the error of its area. Ties count half.
+def roc_of(probabilities: Values, complements: Values, is_positive: Flags) -> tuple[Roc, Floats]:
+    """Return the ROC curve, and each row's influence on its area. Ties count half.
 
-    `rests` is 1 − `chances`, with its own digits: floats near 1 have lost theirs.
+    `complements` is 1 − `probabilities`, computed without subtraction to keep its precision.
     """
-    scores, slack = chances, 0.0
-    if not is_object(chances):
+    scores, slack = probabilities, 0.0
+    if not is_object(probabilities):
         with np.errstate(divide="ignore"):
-            scores, slack = np.log(chances) - np.log(rests), limits.TIE_TOLERANCE
+            scores, slack = np.log(probabilities) - np.log(complements), limits.TIE_TOLERANCE
     order = np.argsort(scores)[::-1]
     ranked, hits = scores[order], is_positive[order]
     drops = ranked[1:] < (ranked[:-1] - slack if slack else ranked[:-1])
@@ -71,11 +74,16 @@ def roc_of(chances: Values, rests: Values, is_positive: Flags) -> tuple[Roc, Flo
     influence[order] = np.where(
         hits, ((of_positive - auc) / positives)[tie], ((of_negative - auc) / negatives)[tie]
     )
-    return Roc(x, y, np.append(np.inf, chances[order[ends - 1]].astype(float)), auc), influence
+    return Roc(
+        x, y, np.append(np.inf, probabilities[order[ends - 1]].astype(float)), auc
+    ), influence
 
 
 def standard_error(influence: Floats, classes: Index) -> float:
-    """Of a statistic with these influences, each class's count being fixed; 0 if unknown."""
+    """Return the standard error of a statistic from each row's influence, or 0 if unknown.
+
+    The number of rows in each class is taken as fixed.
+    """
     counts = np.bincount(classes)
     if counts.min() < 2:
         return 0.0
@@ -88,7 +96,7 @@ def standard_error(influence: Floats, classes: Index) -> float:
 def auc_interval(auc: float, error: float, classes: Index) -> tuple[float, float]:
     """A 95% interval. It is symmetric in log odds, so it stays inside [0, 1]."""
     if not error:
-        unseen = _unseen_share(classes)
+        unseen = _bound_unseen_pairs(classes)
         return auc * (1 - unseen), auc + (1 - auc) * unseen
     shrink = math.exp(-_Z * error / (auc * (1 - auc)))
     return auc * shrink / (auc * shrink + 1 - auc), auc / (auc + (1 - auc) * shrink)
@@ -100,12 +108,12 @@ def difference_test(difference: float, error: float, classes: Index) -> AucDiffe
         margin, p_value = _Z * error, math.erfc(abs(difference) / error / math.sqrt(2))
     else:
         # Every pair of rows shows the same difference, so this is a sign test.
-        margin = (1 + abs(difference)) * _unseen_share(classes)
+        margin = (1 + abs(difference)) * _bound_unseen_pairs(classes)
         p_value = min(1.0, 2 * 0.5 ** int(np.bincount(classes).min())) if difference else 1.0
     interval = max(difference - margin, -1.0), min(difference + margin, 1.0)
     return AucDifference(difference, interval, p_value)
 
 
-def _unseen_share(classes: Index) -> float:
+def _bound_unseen_pairs(classes: Index) -> float:
     """How common a kind of pair could be, and yet be missing from the sample."""
     return float(1 - _TAIL ** (1 / np.bincount(classes).min()))

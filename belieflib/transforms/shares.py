@@ -1,4 +1,4 @@
-"""The transforms that split each focal set's mass among its members."""
+"""The transforms that split each focal set's mass among its labels."""
 
 from __future__ import annotations
 
@@ -21,17 +21,18 @@ from belieflib.kernels.sets.lists import singletons
 from belieflib.kernels.storage import kind_in, pack_batch
 from belieflib.transforms.registry import register_transform
 
-FAIR = {Law.KEEPS_BAYESIAN, Law.VACUOUS_UNIFORM, Law.FOLLOWS_RELABELLING}
+BASIC_LAWS = {Law.KEEPS_BAYESIAN, Law.VACUOUS_UNIFORM, Law.FOLLOWS_RELABELLING}
 SUDANO = "Sudano 2001"
 _EPSILON = Fraction(1, 1000)
-_SHARING = {*FAIR, Law.WITHIN_BEL_PL}
+_SHARING_LAWS = {*BASIC_LAWS, Law.WITHIN_BEL_PL}
 
 
 def share(mass: Mass, weights: Any = None) -> Probabilities:
-    """Split each focal set's mass among its members, equally or in proportion to `weights`.
+    """Split each focal set's mass among its labels, equally or in proportion to `weights`.
 
     `weights` is an array whose last axis follows the frame, a mapping from labels, or
-    `Probabilities`. A set whose members all weigh nothing is split equally.
+    `Probabilities`. A set whose labels all weigh nothing is split equally. The result is the
+    `Probabilities` that the labels receive.
 
     >>> share(Mass.vacuous(["a", "b"]), {"a": 3, "b": 1})
     Probabilities({'a': 0.75, 'b': 0.25}, ['a', 'b'])
@@ -49,15 +50,17 @@ def share(mass: Mass, weights: Any = None) -> Probabilities:
     )
 
 
-def by_formula(formula: Callable[[View], Values], mass: Mass) -> Probabilities:
-    """The probabilities that a formula gives for a mass with nothing on ∅."""
+def apply_formula(formula: Callable[[View], Values], mass: Mass) -> Probabilities:
+    """Return the probabilities that a formula gives for a mass with nothing on ∅."""
     frame = mass._frame
     return labelled(per_label(formula, storage_of(mass), frame.size), frame)
 
 
-@register_transform("BetP", laws={*_SHARING, Law.LINEAR}, reference="Smets and Kennes 1994")
+@register_transform("BetP", laws={*_SHARING_LAWS, Law.LINEAR}, reference="Smets and Kennes 1994")
 def betp(mass: Mass) -> Probabilities:
     """The pignistic probability: each focal set's mass is split equally.
+
+    It takes a mass or a batch, and returns `Probabilities` of the same shape.
 
     >>> betp(Mass.simple("a", 0.5, ["a", "b"]))
     Probabilities({'a': 0.75, 'b': 0.25}, ['a', 'b'])
@@ -66,36 +69,42 @@ def betp(mass: Mass) -> Probabilities:
     return labelled(ops.pignistic(storage_of(mass), frame.size), frame)
 
 
-@register_transform("PrPl", laws=_SHARING, reference=SUDANO)
+@register_transform("PrPl", laws=_SHARING_LAWS, reference=SUDANO)
 def prpl(mass: Mass) -> Probabilities:
-    """Split each focal set's mass in proportion to its members' plausibilities.
+    """Split each focal set's mass in proportion to its labels' plausibilities.
+
+    It takes a mass or a batch, and returns `Probabilities` of the same shape.
 
     >>> m = Mass({"a": 0.3, "b": 0.1, ...: 0.6}, ["a", "b"])
     >>> round(prpl(m)["a"], 3)
     0.637
     """
-    return by_formula(lambda m: m.shares(m.contour()), mass)
+    return apply_formula(lambda m: m.shares(m.contour()), mass)
 
 
 def prapl_formula(m: View) -> Values:
-    """PraPl, a row a label, before any rounding to floats."""
+    """Compute PraPl with a row for each label, before any rounding to floats."""
     return m.singletons() + m.spread(m.undecided(), m.contour())
 
 
-@register_transform("PrHyb", laws=_SHARING, reference=SUDANO)
+@register_transform("PrHyb", laws=_SHARING_LAWS, reference=SUDANO)
 def prhyb(mass: Mass) -> Probabilities:
     """Split each focal set's mass in proportion to `prapl`.
+
+    It takes a mass or a batch, and returns `Probabilities` of the same shape.
 
     >>> m = Mass({"a": 0.3, "b": 0.1, ...: 0.6}, ["a", "b"])
     >>> round(prhyb(m)["a"], 3)
     0.682
     """
-    return by_formula(lambda m: m.shares(prapl_formula(m)), mass)
+    return apply_formula(lambda m: m.shares(prapl_formula(m)), mass)
 
 
-@register_transform("PrBel", laws=_SHARING, reference=SUDANO)
+@register_transform("PrBel", laws=_SHARING_LAWS, reference=SUDANO)
 def prbel(mass: Mass) -> Probabilities:
-    """Split each focal set's mass in proportion to its members' own masses.
+    """Split each focal set's mass in proportion to its labels' own masses.
+
+    It takes a mass or a batch, and returns `Probabilities` of the same shape.
 
     Where they all have none it is split equally, which is the limit of `dsmp` as ε → 0.
 
@@ -103,12 +112,14 @@ def prbel(mass: Mass) -> Probabilities:
     >>> round(prbel(m)["a"], 3)
     0.75
     """
-    return by_formula(lambda m: m.shares(m.singletons()), mass)
+    return apply_formula(lambda m: m.shares(m.singletons()), mass)
 
 
-@register_transform("DSmP", laws=_SHARING, reference="Dezert and Smarandache 2008")
+@register_transform("DSmP", laws=_SHARING_LAWS, reference="Dezert and Smarandache 2008")
 def dsmp(mass: Mass, epsilon: Any = _EPSILON) -> Probabilities:
-    """Split each focal set's mass in proportion to its members' own masses plus ε.
+    """Split each focal set's mass in proportion to its labels' own masses plus ε.
+
+    It takes a mass or a batch, and returns `Probabilities` of the same shape.
 
     ε = 0 gives `prbel`, and ε = ∞ gives `betp`.
 

@@ -32,7 +32,7 @@ each_query = pytest.mark.parametrize("query", QUERIES.values(), ids=QUERIES)
 
 @each_query
 @pytest.mark.parametrize("frame", [list("abcd"), [9, 7, 5, 3], list(range(70))])
-def test_each_member_answers_for_its_own_label(query, frame):
+def test_each_element_answers_for_its_own_label(query, frame):
     m = random_mass(frame, 10, kind="subnormal", shape=(3, 5), rng=0)
     truth = np.random.default_rng(1).choice(frame, m.shape)
     expected = [[query(m.at[i, j], truth[i, j]) for j in range(5)] for i in range(3)]
@@ -61,7 +61,7 @@ def test_bare_labels_point_to_each(query, container):
         query(m, container(["cat", "dog", "cat"]))
 
 
-def test_distinct_labels_are_a_question_only_if_there_is_one_for_each_member():
+def test_distinct_labels_are_a_question_only_if_there_is_one_for_each_element():
     pair, three = Mass.from_votes(PETS, 0.5, PETS), Mass.from_votes(["cat"] * 3, 0.5, PETS)
     for labels in PETS, np.array(PETS):
         assert three.bel(labels).tolist() == [1, 1, 1]
@@ -70,7 +70,7 @@ def test_distinct_labels_are_a_question_only_if_there_is_one_for_each_member():
     assert pair.bel(set(PETS)).tolist() == pair.bel(tuple(PETS)).tolist() == [1, 1]
 
 
-def test_other_calls_take_no_label_for_each_member():
+def test_other_calls_take_no_label_for_each_element():
     m, labels = Mass.from_votes(PETS, 0.5, PETS), np.array(PETS)
     for call in m.condition, lambda x: fagin_halpern(m, x), lambda x: Mass.simple(x, [1, 1], PETS):
         for given in labels, each(labels):

@@ -54,7 +54,7 @@ def test_counts(number, counts, prior):
     ],
 )
 @pytest.mark.parametrize("n", [1, 4, 100, 2000])
-def test_a_batch_equals_its_members(make, n):
+def test_a_batch_equals_its_elements(make, n):
     rows = np.random.default_rng(n).integers(1, 4, (2, 1, n))
     batch = make(rows, range(n))
     assert all(batch.at[i, 0].isclose(make(rows[i, 0], range(n))) for i in range(2))

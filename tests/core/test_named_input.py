@@ -213,7 +213,7 @@ def test_reliabilities_by_row_are_for_the_members():
     for frame, index in (PETS, ["x", "y"]), (PETS, [7, 3]), ([0, 1], None):
         m = Mass.simple(frame[0], [1, 1], frame)
         assert m.discount(reliability=pd.Series([0.5, 0.25], index))[...].tolist() == [0.5, 0.75]
-    with pytest.raises(UsageError, match="labels or members"):
+    with pytest.raises(UsageError, match="labels or elements"):
         Mass.simple(1, [1, 1], [1, 2]).discount(reliability=pd.Series({2: 0.5, 1: 0.25}))
 
 
@@ -229,6 +229,6 @@ def test_reliabilities_by_row_are_for_the_members():
         lambda option: dsmp(Mass.vacuous(PETS), option),
     ],
 )
-def test_an_option_for_each_member_is_not_taken_by_label(call):
+def test_an_option_for_each_element_is_not_taken_by_label(call):
     with pytest.raises(UsageError, match="not one for each label"):
         call(pd.Series({"dog": 0.5, "cat": 0.75}))

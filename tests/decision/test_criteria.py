@@ -117,7 +117,7 @@ def test_guessing_a_label_or_rejecting(criterion):
 
 @every_criterion
 @given(data=st.data())
-def test_a_batch_equals_its_members(criterion, data):
+def test_a_batch_equals_its_elements(criterion, data):
     shape, number = data.draw(testing.shapes(0, 2)), data.draw(st.sampled_from([float, Fraction]))
     batch = data.draw(testing.batches(shape=shape, number=number))
     table = np.random.default_rng(data.draw(st.integers(0, 9))).integers(

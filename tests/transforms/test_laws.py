@@ -89,7 +89,7 @@ def test_floats_agree_with_fractions(transform, data):
 
 @each_transform()
 @given(data=st.data())
-def test_a_batch_equals_its_members(transform, data):
+def test_a_batch_equals_its_elements(transform, data):
     number = data.draw(st.sampled_from([float, Fraction]))
     shape = data.draw(testing.shapes(min_side=0, max_side=2))
     batch = data.draw(testing.batches(shape=shape, number=number, domain=transform.domain))

@@ -22,7 +22,7 @@ def test_pic_lies_in_the_unit_interval_and_agrees_with_the_oracle(number, data):
 
 
 @given(testing.batches())
-def test_a_batch_equals_its_members(batch):
+def test_a_batch_equals_its_elements(batch):
     scores = pic(betp(batch))
     assert scores.shape == batch.shape
     for index in np.ndindex(batch.shape):
