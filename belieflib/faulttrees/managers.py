@@ -1,4 +1,4 @@
-"""Running OxiDD so that it cannot end the process, as it does if it lacks stack or memory."""
+"""Running OxiDD safely. It aborts the whole process if it runs out of stack or memory."""
 
 from __future__ import annotations
 
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_SHALLOW = 128  # variables, whose recursion fits on any thread's stack
 _STACK_PER_VARIABLE = 512  # bytes; OxiDD 0.13 takes between 64 and 256
 _LEAST_STACK = 2**21
 _BYTES_PER_NODE = 72  # in the store, the cache and the tables of unique nodes
@@ -31,12 +30,12 @@ if hasattr(os, "register_at_fork"):
     )
 
 # Each manager starts two threads that end late, and hundreds of them use up the address space.
-# So a small manager is used again, by the process that made it: a fork has none of its threads.
+# So a small manager is reused, but only by the process that made it: a fork lacks its threads.
 _spare: dict[tuple[int, int], BCDDManager] = {}
 
 
 def with_manager(job: Callable[[BCDDManager], T], nodes: int, variables: int) -> T:
-    """Run a job on an empty manager for so many nodes, with at least so many variables."""
+    """Run `job` on an empty manager with room for `nodes` nodes and `variables` variables."""
     from oxidd.util import DDMemoryError
 
     if variables > nodes:
@@ -47,10 +46,8 @@ def with_manager(job: Callable[[BCDDManager], T], nodes: int, variables: int) ->
     else:
         manager.gc()
     manager.add_vars(max(0, variables - manager.num_vars()))
-    if variables <= _SHALLOW:
-        result = job(manager)
-    else:  # OxiDD recurses once for each variable, on the thread that calls it.
-        result = _on_new_stack(job, manager, _LEAST_STACK + _STACK_PER_VARIABLE * variables)
+    # OxiDD recurses once for each variable, on the thread that calls it.
+    result = _on_new_stack(job, manager, _LEAST_STACK + _STACK_PER_VARIABLE * variables)
     if nodes <= limits.SMALL_DIAGRAM and variables <= _MOST_SPARE_VARIABLES:
         _spare[key] = manager
     return result
@@ -99,7 +96,7 @@ def _on_new_stack(job: Callable[[BCDDManager], T], manager: BCDDManager, size: i
 
 
 def _check_memory(size: int) -> None:
-    """Raise if the system would refuse so many bytes. Asking for them touches none."""
+    """Raise if the system would refuse `size` bytes. The test maps them without using them."""
     try:
         mmap.mmap(-1, size, access=mmap.ACCESS_COPY).close()
     except OSError:
