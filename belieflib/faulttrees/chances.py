@@ -1,4 +1,4 @@
-"""A module's chances of failing, of working and of being undecided, from its variables'."""
+"""The masses of a module on failed, working and unknown, and the simplest way to get them."""
 
 from __future__ import annotations
 
@@ -13,23 +13,24 @@ from belieflib.kernels.numbers.kinds import Values
 
 
 class Chances(NamedTuple):
-    """The three masses, each an array over the batch."""
+    """The masses on {failed}, {working} and Ω. Each is an array over the batch."""
 
     failed: Values
     working: Values
     unknown: Values
 
     def negated(self, wanted: object = True) -> Chances:
+        """Swap failed and working if `wanted` is true."""
         return Chances(self.working, self.failed, self.unknown) if wanted else self
 
 
 Known: TypeAlias = Mapping[int, Chances]
 
 Slopes: TypeAlias = Iterable[tuple[int, Values, Values]]
-"""Variables, and how fast a chance grows as their mass moves from Ω to failed, and to working."""
+"""Each variable, with the derivatives of a probability as its mass moves from Ω to each state."""
 
 Solution: TypeAlias = tuple[Chances, Callable[[bool], Slopes]]
-"""A module's chances, and a way to the slopes of its failing (True) or its working (False)."""
+"""A module's masses, and a function for the slopes of its failing (True) or working (False)."""
 
 
 class Conjunction:
@@ -39,13 +40,13 @@ class Conjunction:
         self._literals = module.gates[module.node]
 
     def height(self, unknown: set[int]) -> int:
-        """How many rows of numbers a solution holds."""
+        """Count the numbers that `solve` holds for each batch element."""
         return 3
 
     def solve(self, known: Known) -> Solution:
-        """From the chances of its variables."""
+        """Compute the module's masses from those of its variables."""
         inputs = [known[literal >> 1].negated(literal & 1) for literal in self._literals]
-        return reduce(_both, inputs), partial(self._slopes, inputs)
+        return reduce(_conjoin, inputs), partial(self._slopes, inputs)
 
     def _slopes(self, inputs: list[Chances], failing: bool) -> Slopes:
         factors = [x.failed if failing else x.failed + x.unknown for x in inputs]
@@ -56,7 +57,7 @@ class Conjunction:
             yield literal >> 1, *((others, zero) if failing != literal & 1 else (zero, others))
 
 
-def _both(a: Chances, b: Chances) -> Chances:
+def _conjoin(a: Chances, b: Chances) -> Chances:
     return Chances(
         a.failed * b.failed,
         a.working + (a.failed + a.unknown) * b.working,

@@ -1,4 +1,4 @@
-"""A tree's logic as nothing but "and" nodes and negations."""
+"""A tree's logic as an and-inverter graph, which has only "and" nodes and negations."""
 
 from __future__ import annotations
 
@@ -22,22 +22,22 @@ class Circuit:
     """
 
     def __init__(self, events: Sequence[str], gates: Mapping[str, Formula]) -> None:
-        """The gates must come after those that they refer to."""
+        """Build the circuit. Each gate must come after those that it refers to."""
         self.inputs: list[tuple[int, ...]] = [()] * (1 + len(events))
         self.literals = {name: 2 * node for node, name in enumerate(events, 1)}
         self._known: dict[frozenset[int], int] = {}
         for name, formula in gates.items():
-            self.literals[name] = self._compiled(formula)
+            self.literals[name] = self._add_formula(formula)
 
     def below(self, root: int) -> dict[int, list[int]]:
-        """The inputs of each node that a literal depends on, lowest node first."""
+        """Return the inputs of each node that the literal `root` depends on, lowest node first."""
         needed = {root >> 1}
         for node in range(root >> 1, 0, -1):
             if node in needed:
                 needed.update(literal >> 1 for literal in self.inputs[node])
         return {node: list(self.inputs[node]) for node in sorted(needed - {0})}
 
-    def _compiled(self, formula: Formula) -> int:
+    def _add_formula(self, formula: Formula) -> int:
         done: dict[int, int] = {}
 
         def literal(item: Formula) -> int:
@@ -46,17 +46,17 @@ class Circuit:
             return self.literals[item] if isinstance(item, str) else TRUE if item else FALSE
 
         for gate in inputs_first(formula):
-            done[id(gate)] = self._gate(gate, list(map(literal, gate.inputs)))
+            done[id(gate)] = self._add_gate(gate, list(map(literal, gate.inputs)))
         return literal(formula)
 
-    def _gate(self, gate: Gate, inputs: list[int]) -> int:
+    def _add_gate(self, gate: Gate, inputs: list[int]) -> int:
         match gate.kind:
             case "and" | "nand" | "not":
                 return self._all(inputs) ^ (gate.kind != "and")
             case "or" | "nor":
                 return self._any(inputs) ^ (gate.kind != "or")
             case "xor" | "iff":
-                return reduce(self._differ, inputs) ^ (gate.kind != "xor")
+                return reduce(self._xor, inputs) ^ (gate.kind != "xor")
             case "imply":
                 return self._any([inputs[0] ^ 1, inputs[1]])
         enough = self._at_least(gate.min or 0, inputs)
@@ -79,14 +79,14 @@ class Circuit:
     def _any(self, literals: Iterable[int]) -> int:
         return self._all(literal ^ 1 for literal in literals) ^ 1
 
-    def _differ(self, a: int, b: int) -> int:
+    def _xor(self, a: int, b: int) -> int:
         return self._any([self._all([a, b ^ 1]), self._all([a ^ 1, b])])
 
     def _at_least(self, k: int, inputs: list[int]) -> int:
         limits.check_size(k * (len(inputs) - k + 1), limits.MAX_VOTING_STEPS, "voting steps")
         if k > len(inputs):
             return FALSE
-        reached = [TRUE] + [FALSE] * k  # so many of the inputs so far
+        reached = [TRUE] + [FALSE] * k  # reached[i]: at least i of the inputs seen are true
         for seen, literal in enumerate(reversed(inputs), 1):
             for count in range(min(k, seen), max(k - len(inputs) + seen, 1) - 1, -1):
                 reached[count] = self._any(

@@ -12,22 +12,25 @@ from belieflib.networks.network import Network
 
 
 def as_network(circuit: Circuit, events: Mapping[str, Mass]) -> Network:
-    """A variable for each event and gate, and others that keep each function to two inputs."""
+    """Build a network with a variable for each event and gate.
+
+    Auxiliary variables split the larger gates, so that no function has more than two inputs.
+    """
     network = Network(dict.fromkeys(circuit.literals, STATES))
     for name, mass in events.items():
         network.add_prior(name, mass)
-    # Each node is held by one variable, perhaps negated.
-    holders = {x >> 1: (name, x & 1) for name, x in reversed(circuit.literals.items()) if x >> 1}
+    # Each node is represented by one variable, or by that variable's negation.
+    variables = {x >> 1: (name, x & 1) for name, x in reversed(circuit.literals.items()) if x >> 1}
 
-    def spare() -> tuple[str, int]:
+    def add_auxiliary() -> tuple[str, int]:
         name = f"#{len(network.variables)}"
         while name in network.variables:
             name += "#"
         network.add_variable(name, STATES)
         return name, 0
 
-    def held(literal: int) -> tuple[str, int]:
-        name, negated = holders[literal >> 1]
+    def variable_for(literal: int) -> tuple[str, int]:
+        name, negated = variables[literal >> 1]
         return name, negated ^ literal & 1
 
     def define(output: tuple[str, int], *inputs: tuple[str, int]) -> None:
@@ -36,17 +39,17 @@ def as_network(circuit: Circuit, events: Mapping[str, Mass]) -> Network:
 
     for node, inputs in enumerate(circuit.inputs):
         if inputs:
-            so_far = held(inputs[0])
+            so_far = variable_for(inputs[0])
             for literal in inputs[1:-1]:
-                define(step := spare(), so_far, held(literal))
+                define(step := add_auxiliary(), so_far, variable_for(literal))
                 so_far = step
-            holders[node] = holders.get(node) or spare()
-            define(holders[node], so_far, held(inputs[-1]))
+            variables[node] = variables.get(node) or add_auxiliary()
+            define(variables[node], so_far, variable_for(inputs[-1]))
     for name, literal in circuit.literals.items():
         if not literal >> 1:
             network.add_prior(name, "failed" if literal == TRUE else "working")
-        elif held(literal)[0] != name:
-            define((name, 0), held(literal))
+        elif variable_for(literal)[0] != name:
+            define((name, 0), variable_for(literal))
     return network
 
 

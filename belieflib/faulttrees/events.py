@@ -18,12 +18,15 @@ from belieflib.kernels.numbers.kinds import Kind, kind_of
 from belieflib.kernels.wide import Wide
 
 STATES = Frame(["failed", "working"])
-FAILED, WORKING, UNKNOWN = 1, 2, 3  # as masks
+FAILED, WORKING, UNKNOWN = 1, 2, 3  # the bitmasks of {failed}, {working} and Ω
 
 
 @dataclass(frozen=True)
 class Exponential:
     """Failure at a constant rate, or at one between two bounds, as a function of mission time.
+
+    `rate` is a number, an array for a batch, or an interval ``(low, high)``. Calling the result
+    with a mission time gives a `Mass` on ("failed", "working").
 
     >>> round(Exponential(1e-4)(mission_time=1000)["failed"], 6)
     0.095163
@@ -48,7 +51,7 @@ class Exponential:
 
 
 def snapshot(value: Any) -> Any:
-    """What describes an event, safe from later changes to the caller's arrays and containers."""
+    """Copy an event's data, so that later changes to the caller's arrays do not reach it."""
     if isinstance(value, np.ndarray):
         value = value.copy()
         value.flags.writeable = False
@@ -63,7 +66,7 @@ def snapshot(value: Any) -> Any:
 
 
 def event_mass(value: Any, reliability: Any, mission_time: Any) -> Mass:
-    """The discounted mass of anything that can describe an event."""
+    """Convert any description of an event to a mass, and discount it."""
     if callable(value) and not hasattr(value, "free_symbols"):
         if mission_time is None:
             raise ModelError("it depends on time, so give mission_time")
@@ -72,7 +75,7 @@ def event_mass(value: Any, reliability: Any, mission_time: Any) -> Mass:
         raise ModelError("it has no probability; give one in events, or (0, 1) if it is unknown")
     if isinstance(value, bool | np.bool_):
         return Mass({"failed" if value else "working": 1}, STATES)
-    if _is_switches(value):
+    if _is_house_batch(value):
         reliability = 1
     if isinstance(value, Mapping):
         value = Mass(value, STATES)
@@ -82,11 +85,11 @@ def event_mass(value: Any, reliability: Any, mission_time: Any) -> Mass:
         low, high = _bounds(value, "a probability", 1)
         rest = {} if high is low else {...: high - low}
         mass = Mass({"failed": low, "working": 1 - high} | rest, STATES)
-    is_firm = type(reliability) is int and reliability == 1
-    return mass if is_firm else mass.discount(reliability=reliability)
+    is_fully_reliable = type(reliability) is int and reliability == 1
+    return mass if is_fully_reliable else mass.discount(reliability=reliability)
 
 
-def _is_switches(value: Any) -> bool:
+def _is_house_batch(value: Any) -> bool:
     """Whether this is a batch of house events."""
     if not isinstance(value, list) and not hasattr(value, "dtype"):
         return False

@@ -1,4 +1,4 @@
-"""The exact engine: chances up through the modules, and importance back down."""
+"""Exact evaluation: masses pass up through the modules, and importance passes back down."""
 
 from __future__ import annotations
 
@@ -16,29 +16,31 @@ from belieflib.kernels.run import evaluate
 from belieflib.kernels.sets.lists import Sets
 from belieflib.kernels.storage import Focal, Packed, compact, masks_of
 
-_ROWS_AT_ONCE = 64  # a level's rows are few beside the diagram's, so blocks can be this much wider
+# Only one level of a decision diagram is worked on at a time, so a block of batch elements can be
+# this many times larger than the whole diagram would allow.
+_ROWS_AT_ONCE = 64
 
 _SlopesByModule = dict[int, Callable[[bool], Slopes]]
 
 
 class Exact:
-    """Evaluates one literal of a circuit. Event i is node i + 1, and diagrams are kept."""
+    """Evaluates one literal of a circuit. Event i is node i + 1. Diagrams are cached."""
 
     def __init__(self, modules: Sequence[Module], root: int) -> None:
         self._modules, self._root = modules, root
         self._parts = {m.node: (Conjunction if m.is_conjunction else Diagram)(m) for m in modules}
 
     def top(self, events: Sequence[Focal]) -> Focal:
-        """The mass of the literal."""
+        """Compute the mass of the top event from those of the basic events."""
 
         def masses(known: dict[int, Chances]) -> Values:
-            self._upward(known)
+            self._pass_upward(known)
             return self._masses(known)
 
         return _as_mass(self._run(masses, events))
 
     def importance(self, events: Sequence[Focal]) -> tuple[Focal, Packed]:
-        """The mass, and rows of each event's Birnbaum importance and then of the width removed."""
+        """Compute the top's mass, and rows of all Birnbaum importances and all widths removed."""
 
         def rows(known: dict[int, Chances]) -> Values:
             nodes, (one, zero, _) = range(1, len(events) + 1), known[0]
@@ -46,9 +48,9 @@ class Exact:
             middle = {
                 x: Chances(f + halves[x], w + halves[x], zero) for x, (f, w, _) in known.items()
             }
-            slopes, gains = self._upward(known), {}
-            if _uncertain(events):
-                gains, slopes = self._width_gains(slopes, one), self._upward(middle)
+            slopes, gains = self._pass_upward(known), {}
+            if _uncertain_nodes(events):
+                gains, slopes = self._width_gains(slopes, one), self._pass_upward(middle)
             birnbaum = self._birnbaum(slopes, -one if self._root & 1 else one)
             found: list[Values] = [birnbaum.get(node, zero) for node in nodes]
             found += [halves[node] * sum(gains.get(node, ()), zero) for node in nodes]
@@ -58,8 +60,8 @@ class Exact:
         sets, values, shape = self._run(rows, events)
         return _as_mass(Packed(sets, values[:3], shape)), Packed(sets, values[3:], shape)
 
-    def _upward(self, known: dict[int, Chances]) -> _SlopesByModule:
-        """Add the chances of each module."""
+    def _pass_upward(self, known: dict[int, Chances]) -> _SlopesByModule:
+        """Add each module's masses to `known`, and return the functions that give its slopes."""
         slopes = {}
         for node, part in self._parts.items():
             known[node], slopes[node] = part.solve(known)
@@ -79,7 +81,7 @@ class Exact:
     def _width_gains(
         self, slopes: _SlopesByModule, one: Values
     ) -> dict[int, tuple[Values, Values]]:
-        """How fast the width falls as each node's mass moves from Ω to failed, and to working."""
+        """Find how fast Pl − Bel falls as each node's mass moves from Ω to each state."""
         gains = {self._root >> 1: (one, one)}
         for node in reversed(slopes):
             for gain, failing in zip(gains.get(node, ()), (True, False), strict=False):
@@ -103,7 +105,7 @@ class Exact:
             values = function(known)
             return Packed(Sets.of(range(len(values)), len(values).bit_length()), values)
 
-        unknown, height = _uncertain(events), 3 * len(events)
+        unknown, height = _uncertain_nodes(events), 3 * len(events)
         for module, part in zip(self._modules, self._parts.values(), strict=True):
             height += part.height(unknown)
             if not unknown.isdisjoint(module.signs):
@@ -115,5 +117,5 @@ def _as_mass(rows: Packed) -> Focal:
     return compact(rows._replace(sets=Sets.of((FAILED, WORKING, UNKNOWN), 2)))
 
 
-def _uncertain(events: Sequence[Focal]) -> set[int]:
+def _uncertain_nodes(events: Sequence[Focal]) -> set[int]:
     return {node for node, focal in enumerate(events, 1) if UNKNOWN in masks_of(focal)}

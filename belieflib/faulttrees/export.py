@@ -14,8 +14,11 @@ if TYPE_CHECKING:
     from oxidd.bcdd import BCDDFunction, BCDDManager
 
 
-def exported(manager: BCDDManager, roots: list[BCDDFunction]) -> tuple[Index, Index]:
-    """Each node's level and children, and the roots. Nodes count from 1; minus negates."""
+def export_diagram(manager: BCDDManager, roots: list[BCDDFunction]) -> tuple[Index, Index]:
+    """Return a table of each node's level and two children, and the numbers of the roots.
+
+    Nodes are numbered from 1, and a negative number stands for the negation of that node.
+    """
     from tempfile import TemporaryDirectory
 
     with TemporaryDirectory() as folder:

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias, get_args
 
 from belieflib.core.checks import count_of
 from belieflib.core.errors import ModelError
 
-KINDS = ("and", "or", "not", "xor", "iff", "nand", "nor", "imply", "atleast", "cardinality")
+GateKind: TypeAlias = Literal[
+    "and", "or", "not", "xor", "iff", "nand", "nor", "imply", "atleast", "cardinality"
+]
+KINDS: tuple[GateKind, ...] = get_args(GateKind)
 _ARITY = {"not": 1, "imply": 2, "iff": 2}
 _REPR_PIECES = 2000
 
@@ -25,13 +28,13 @@ class Gate:
     'and'
     """
 
-    kind: str
+    kind: GateKind
     inputs: tuple[Formula, ...]
     min: int | None
     max: int | None
 
     def __init__(
-        self, kind: str, *inputs: Formula, min: int | None = None, max: int | None = None
+        self, kind: GateKind, *inputs: Formula, min: int | None = None, max: int | None = None
     ) -> None:
         if kind not in KINDS:
             raise ModelError(f"there is no gate of kind {kind!r}; use one of {', '.join(KINDS)}")
@@ -60,11 +63,11 @@ class Gate:
         if not isinstance(other, Gate):
             return NotImplemented
         numbers: dict[_Row, int] = {}
-        return self is other or _numbered(self, numbers) == _numbered(other, numbers)
+        return self is other or _number_gates(self, numbers) == _number_gates(other, numbers)
 
     def __reduce__(self) -> tuple[Any, ...]:
         numbers: dict[_Row, int] = {}
-        _numbered(self, numbers)
+        _number_gates(self, numbers)
         return _from_rows, (list(numbers),)
 
     def __repr__(self) -> str:
@@ -83,12 +86,13 @@ class Gate:
 
 
 Formula: TypeAlias = Gate | str | bool
-# A gate in which each nested gate is replaced by its number. That stands in a tuple, as 1 == True.
-_Row: TypeAlias = tuple[str, tuple[str | bool | tuple[int], ...], int | None, int | None]
+# A gate in which each nested gate is replaced by its number. The number is wrapped in a tuple,
+# because 1 would otherwise equal the input True.
+_Row: TypeAlias = tuple[GateKind, tuple[str | bool | tuple[int], ...], int | None, int | None]
 
 
 def inputs_first(formula: Formula) -> Iterator[Gate]:
-    """Each gate in a formula once, after those nested in it."""
+    """Yield each gate in a formula once, after those nested in it."""
     done: set[int] = set()
     waiting = [formula] if isinstance(formula, Gate) else []
     while waiting:
@@ -101,7 +105,7 @@ def inputs_first(formula: Formula) -> Iterator[Gate]:
             yield gate
 
 
-def _numbered(top: Gate, numbers: dict[_Row, int]) -> int:
+def _number_gates(top: Gate, numbers: dict[_Row, int]) -> int:
     """Give each different gate a number, inputs first, and return the top's."""
     done: dict[int, int] = {}
     for gate in inputs_first(top):
@@ -111,7 +115,7 @@ def _numbered(top: Gate, numbers: dict[_Row, int]) -> int:
 
 
 def _from_rows(rows: list[_Row]) -> Gate:
-    """The last of these numbered gates. Stored pickles name this function."""
+    """Rebuild these numbered gates, and return the last. Stored pickles name this function."""
     gates: list[Gate] = []
     for kind, inputs, least, most in rows:
         formulas = (gates[x[0]] if isinstance(x, tuple) else x for x in inputs)
@@ -129,7 +133,7 @@ def check_formula(formula: object) -> None:
 
 
 def names_in(formula: Formula) -> Iterator[str]:
-    """The gates and events that a formula refers to."""
+    """Yield the names of the gates and events that a formula refers to."""
     waiting, seen = [formula], set()
     while waiting:
         if isinstance(item := waiting.pop(), str):

@@ -3,28 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from belieflib.core.errors import UsageError
 from belieflib.core.mass import Mass
 from belieflib.core.table import Table, Tabular
+from belieflib.core.types import PerElement
 from belieflib.kernels.arrays.totals import per_element
 from belieflib.kernels.numbers.kinds import Kind, kind_of
 from belieflib.kernels.storage import Packed
 
 
 class EventImportance(NamedTuple):
-    """What one event does to the top.
+    """How much one basic event matters to the top event.
 
     Attributes:
-        birnbaum: The chance of the top if the event fails, less that if it works, with every
-            other event at the middle of its interval.
+        birnbaum: The probability of the top event if this event fails, minus that if it works,
+            with every other event at the middle of its interval.
         width_removed: How far Pl − Bel would fall if the event's probability were known to be
             the middle of its interval.
     """
 
-    birnbaum: Any
-    width_removed: Any
+    birnbaum: PerElement
+    width_removed: PerElement
 
 
 class Importance(Mapping[str, EventImportance], Tabular):
@@ -51,7 +52,7 @@ class Importance(Mapping[str, EventImportance], Tabular):
         return len(self._events)
 
     def table(self) -> Table:
-        """The events, those that would remove most width first, and then by Birnbaum's measure."""
+        """Return a table of the events, ranked by width removed and then by Birnbaum importance."""
         if self.mass.shape:
             raise UsageError("a table shows one case, not a batch; read each event's arrays")
         rows = [(name, *importance) for name, importance in self._events.items()]

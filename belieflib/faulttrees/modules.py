@@ -1,4 +1,4 @@
-"""Cutting a circuit into independent parts, and ordering each part's variables."""
+"""Splitting a circuit into independent modules, and ordering each module's variables."""
 
 from __future__ import annotations
 
@@ -9,16 +9,19 @@ from typing import NamedTuple, TypeAlias
 Nodes: TypeAlias = dict[int, list[int]]
 """The input literals of each node, none for an event. A node comes after its inputs."""
 
-RISING, FALLING = 1, 2
-BOTH = RISING | FALLING
+# A module is monotone in a variable that occurs only plainly, or only negated. In a variable that
+# occurs both ways, as under xor, it may not be.
+INCREASING, DECREASING = 1, 2
+NON_MONOTONE = INCREASING | DECREASING
 
 
 class Module(NamedTuple):
     """A node whose events feed nothing outside it, so that it can stand in for them.
 
     Attributes:
-        gates: Its own nodes, inputs first and itself last.
-        signs: Its variables, which are events and smaller modules, and how it moves with each.
+        gates: The module's own nodes. Inputs come first, and the module's root comes last.
+        signs: INCREASING, DECREASING or NON_MONOTONE, for each of its variables. The variables
+            are events and smaller modules.
     """
 
     gates: Nodes
@@ -31,13 +34,13 @@ class Module(NamedTuple):
     @property
     def is_conjunction(self) -> bool:
         """Whether it is one "and" of different variables."""
-        return len(self.gates) == 1 and BOTH not in self.signs.values()
+        return len(self.gates) == 1 and NON_MONOTONE not in self.signs.values()
 
 
-def modules_of(nodes: Nodes) -> list[Module]:
-    """The modules of a circuit whose last node is its root, smallest first."""
-    nodes = _grouped(_coalesced(nodes))
-    independent = _independent(nodes)
+def find_modules(nodes: Nodes) -> list[Module]:
+    """Split a circuit whose last node is its root. A module follows those that it contains."""
+    nodes = _group_inputs(_coalesce(nodes))
+    independent = _find_module_roots(nodes)
     owner = {next(reversed(nodes)): next(reversed(nodes))}
     parts: dict[int, Module] = {}
     for node in reversed(nodes):
@@ -46,16 +49,19 @@ def modules_of(nodes: Nodes) -> list[Module]:
         is_root = node in independent
         gates, signs = parts.setdefault(node, Module({}, {})) if is_root else parts[owner[node]]
         gates[node] = nodes[node]
-        sign = RISING if is_root else signs.pop(node)
+        sign = INCREASING if is_root else signs.pop(node)
         for literal in nodes[node]:
             owner[literal >> 1] = node if is_root else owner[node]
-            flipped = sign ^ BOTH if literal & 1 and sign != BOTH else sign
+            flipped = sign ^ NON_MONOTONE if literal & 1 and sign != NON_MONOTONE else sign
             signs[literal >> 1] = signs.get(literal >> 1, 0) | flipped
     return [Module(dict(reversed(g.items())), signs) for g, signs in reversed(parts.values())]
 
 
 def depth_first(nodes: Nodes, key: Callable[[int], float]) -> Iterator[tuple[int, bool]]:
-    """Each arrival at a node, and each departure from a new one, taking inputs by their key."""
+    """Walk down from the last node, visiting inputs in the order of their `key`.
+
+    Yields (node, True) on every arrival, and (node, False) on leaving a node after its first visit.
+    """
     seen, waiting = set(), [(next(reversed(nodes)), True)]
     while waiting:
         node, is_arrival = step = waiting.pop()
@@ -68,13 +74,13 @@ def depth_first(nodes: Nodes, key: Callable[[int], float]) -> Iterator[tuple[int
                 waiting += [(other, True) for other in reversed(ordered)]
 
 
-def variables_of(gates: Nodes, key: Callable[[int], float]) -> list[int]:
-    """The inputs that are no gates, in the order that `depth_first` meets them."""
+def order_variables(gates: Nodes, key: Callable[[int], float]) -> list[int]:
+    """List the inputs that are not gates, in the order that `depth_first` meets them."""
     return list(dict.fromkeys(node for node, _ in depth_first(gates, key) if node not in gates))
 
 
-def _coalesced(nodes: Nodes) -> Nodes:
-    """An "and" that only feeds one other "and" is merged into it."""
+def _coalesce(nodes: Nodes) -> Nodes:
+    """Merge each "and" that feeds only one other "and" into that one."""
     uses = Counter(literal >> 1 for inputs in nodes.values() for literal in inputs)
     out: Nodes = {}
     absorbed = set()
@@ -94,13 +100,13 @@ def _coalesced(nodes: Nodes) -> Nodes:
     return dict(reversed(out.items()))
 
 
-def _grouped(nodes: Nodes) -> Nodes:
-    """Independent inputs that always occur together become one node, and so one variable."""
+def _group_inputs(nodes: Nodes) -> Nodes:
+    """Make one node, and so one variable, of independent inputs that always occur together."""
     users: defaultdict[int, list[int]] = defaultdict(list)
     for node, inputs in nodes.items():
         for literal in inputs:
             users[literal].append(node)
-    independent, groups = _independent(nodes), defaultdict(list)
+    independent, groups = _find_module_roots(nodes), defaultdict(list)
     for literal, together in users.items():
         if literal >> 1 in independent and literal ^ 1 not in users:
             groups[tuple(together)].append(literal)
@@ -117,8 +123,8 @@ def _grouped(nodes: Nodes) -> Nodes:
     return out
 
 
-def _independent(nodes: Nodes) -> set[int]:
-    """The nodes whose first visit spans every visit below them (Dutuit and Rauzy 1996)."""
+def _find_module_roots(nodes: Nodes) -> set[int]:
+    """Find the nodes whose first visit spans every visit below them (Dutuit and Rauzy 1996)."""
     first: dict[int, int] = {}
     last, left = {}, {}
     for time, (node, is_arrival) in enumerate(depth_first(nodes, lambda node: 0)):

@@ -17,7 +17,7 @@ from belieflib.faulttrees.events import STATES, event_mass, snapshot
 from belieflib.faulttrees.exact import Exact
 from belieflib.faulttrees.gates import Formula, check_formula, names_in
 from belieflib.faulttrees.importance import Importance
-from belieflib.faulttrees.modules import Module, modules_of
+from belieflib.faulttrees.modules import Module, find_modules
 from belieflib.faulttrees.trials import TreeTrials
 from belieflib.kernels.storage import Focal
 from belieflib.networks.conditionals import is_series
@@ -29,7 +29,7 @@ Events = Mapping[str, Any] | None
 
 
 class _Logic(NamedTuple):
-    """What lies under one top."""
+    """The compiled part of a tree that lies under one top event."""
 
     events: list[str]
     circuit: Circuit
@@ -99,15 +99,19 @@ class FaultTree:
         mission_time: Any = None,
         top: str | None = None,
     ) -> Mass:
-        """The exact mass of the top on ("failed", "working").
+        """Compute the exact mass of the top event on ("failed", "working").
 
         Args:
             events: Values that replace the tree's own.
             reliability: Discounts every event but house events; a mapping discounts those named.
             mission_time: For the events that depend on it.
             top: Another gate to evaluate.
+
+        Returns:
+            A mass whose Bel and Pl of "failed" bound the probability of failure. It is a batch if
+            any argument holds arrays.
         """
-        logic, masses = self._posed(events, reliability, mission_time, top)
+        logic, masses = self._prepare(events, reliability, mission_time, top)
         return make_mass(logic.exact.top(masses), STATES)
 
     def importance(
@@ -118,8 +122,12 @@ class FaultTree:
         mission_time: Any = None,
         top: str | None = None,
     ) -> Importance:
-        """Each event's `birnbaum` and `width_removed`, with the arguments of `evaluate`."""
-        logic, masses = self._posed(events, reliability, mission_time, top)
+        """Compute how much each basic event matters to the top event.
+
+        The arguments are those of `evaluate`. The result maps each event's name to its `birnbaum`
+        importance and its `width_removed`.
+        """
+        logic, masses = self._prepare(events, reliability, mission_time, top)
         focal, rows = logic.exact.importance(masses)
         return Importance(logic.events, rows, make_mass(focal, STATES))
 
@@ -132,8 +140,12 @@ class FaultTree:
         top: str | None = None,
         **options: Unpack[Options],
     ) -> Estimate:
-        """Estimate what `evaluate` computes, with the options of `Network.simulate`."""
-        logic, masses = self._posed(events, reliability, mission_time, top)
+        """Estimate the mass of the top event by Monte Carlo, with confidence intervals.
+
+        It takes the arguments of `evaluate`, without batches, and the options of
+        `Network.simulate`. It returns an `Estimate` on ("failed", "working").
+        """
+        logic, masses = self._prepare(events, reliability, mission_time, top)
         return simulated(TreeTrials(logic.modules, logic.root, masses), STATES, **options)
 
     def to_network(
@@ -144,11 +156,12 @@ class FaultTree:
         mission_time: Any = None,
         top: str | None = None,
     ) -> Network:
-        """The same model with a variable for each event and gate under the top.
+        """Return the same model as a `Network`, with a variable for each event and gate.
 
-        Further variables, whose names start with "#", keep its functions small.
+        The arguments are those of `evaluate`, and only what lies under the top is included.
+        Auxiliary variables, whose names start with "#", keep the network's functions small.
         """
-        logic, masses = self._posed(events, reliability, mission_time, top)
+        logic, masses = self._prepare(events, reliability, mission_time, top)
         priors = {name: make_mass(x, STATES) for name, x in zip(logic.events, masses, strict=True)}
         return as_network(logic.circuit, priors)
 
@@ -159,20 +172,20 @@ class FaultTree:
         size = f"{len(self._gates):,} gates and {len(self._events):,} events"
         return f"<FaultTree of {size}, top {self._top!r}>"
 
-    def _posed(
+    def _prepare(
         self, events: Events, reliability: Any, mission_time: Any, top: str | None
     ) -> tuple[_Logic, list[Focal]]:
         events, reliability = _by_name(events), _by_name(reliability)
         by_event = reliability if isinstance(reliability, Mapping) else {}
-        trusts = (("reliability", x) for x in (reliability, *by_event.values()))
-        for name, value in ("mission_time", mission_time), *trusts:
+        reliabilities = (("reliability", x) for x in (reliability, *by_event.values()))
+        for name, value in ("mission_time", mission_time), *reliabilities:
             if isinstance(value, tuple):  # elsewhere in a tree, a tuple is an interval
                 raise UsageError(f"{name} cannot be an interval; for a batch, give a NumPy array")
         if not isinstance(events, Mapping | None):
             raise UsageError("events must map each name to what is known of it")
         common = 1 if reliability is by_event else proportion(reliability, "reliability")
-        if strangers := [name for name in (*(events or ()), *by_event) if name not in self._events]:
-            raise ModelError(f"the tree has no basic event {listed(strangers)}")
+        if undefined := [name for name in (*(events or ()), *by_event) if name not in self._events]:
+            raise ModelError(f"the tree has no basic event {listed(undefined)}")
         logic, values, masses = self._logic(top), self._events | dict(events or {}), []
         for name in logic.events:
             try:
@@ -198,7 +211,7 @@ class FaultTree:
             gates = {x: self._gates[x] for x in self._order if x in below and x in self._gates}
             circuit = Circuit(events, gates)
             root = circuit.literals[top]
-            modules = modules_of(circuit.below(root)) if circuit.inputs[root >> 1] else []
+            modules = find_modules(circuit.below(root)) if circuit.inputs[root >> 1] else []
             self._compiled[top] = _Logic(events, circuit, modules, root, Exact(modules, root))
         return self._compiled[top]
 
@@ -210,7 +223,7 @@ class FaultTree:
 
 
 def _by_name(values: Any) -> Any:
-    """A pandas Series that is indexed by names, as a dict; anything else as it is."""
+    """Convert a pandas Series that is indexed by names to a dict, and leave anything else."""
     if not is_series(values) or not any(isinstance(name, str) for name in values.index):
         return values
     if len(repeated := values.index[values.index.duplicated()]):

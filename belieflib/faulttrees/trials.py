@@ -1,4 +1,4 @@
-"""The Monte Carlo engine: three-valued logic, 64 trials to a machine word."""
+"""Monte Carlo evaluation in three-valued logic, with one trial in each bit of an integer."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ import numpy as np
 from belieflib.core.errors import SizeLimitError
 from belieflib.faulttrees.compiling import add_gates
 from belieflib.faulttrees.managers import with_manager
-from belieflib.faulttrees.modules import BOTH, Module, variables_of
+from belieflib.faulttrees.modules import NON_MONOTONE, Module, order_variables
 from belieflib.kernels import limits
 from belieflib.kernels.sampling import Lottery, Trials, count_trials
 from belieflib.kernels.sets.bitmasks import flags_from
@@ -23,8 +23,9 @@ from belieflib.simulation.runner import CHUNK_TRIALS
 if TYPE_CHECKING:
     from oxidd.bcdd import BCDDManager
 
-_WORDS_AT_ONCE = 2**22
-_GUESSES = 4
+# Both numbers decide which random draws a trial gets, so changing them changes seeded results.
+_CHUNK_INTEGERS = 2**22  # 64-bit integers held by one chunk of trials
+_GUESSES = 4  # random completions of a trial that are tried before a decision diagram is built
 
 Possible = dict[int, Trials]
 """For each literal, the trials in which it may be true."""
@@ -37,40 +38,46 @@ class TreeTrials:
         self._modules, self._root = modules, root
         self._lotteries = [Lottery(pack(focal, 2)) for focal in events]
         nodes = 1 + len(events) + sum(len(module.gates) for module in modules)
-        self.chunk = min(CHUNK_TRIALS, 64 * max(1, _WORDS_AT_ONCE // (2 * nodes)))
+        self.chunk = min(CHUNK_TRIALS, 64 * max(1, _CHUNK_INTEGERS // (2 * nodes)))
 
     def counts(self, trials: int, rng: np.random.Generator) -> Packed:
-        """How many trials leave each set possible."""
+        """Run the trials, and count how many leave each set of states possible."""
         never = np.zeros(-(-trials // 64), np.uint64)
         possible = {0: ~never, 1: never}
         for node, lottery in enumerate(self._lotteries, 1):
             possible[2 * node], possible[2 * node + 1] = lottery.members(rng.random(trials))
         for module in self._modules:
             _propagate(module, possible)
-            _settle(module, possible, trials, rng)
+            _decide_non_monotone(module, possible, trials, rng)
         return count_trials(np.stack([possible[self._root], possible[self._root ^ 1]]), trials)
 
 
 def _propagate(module: Module, possible: Possible) -> None:
-    """Gate by gate. This leaves too much open only if an unknown variable acts both ways."""
+    """Evaluate the module gate by gate.
+
+    This is exact if the module is monotone in its unknown variables. Otherwise it may leave a trial
+    undecided that has only one outcome, as in "x or not x".
+    """
     for node, inputs in module.gates.items():
         possible[2 * node] = reduce(and_, [possible[literal] for literal in inputs])
         possible[2 * node + 1] = reduce(or_, [possible[literal ^ 1] for literal in inputs])
 
 
-def _settle(module: Module, possible: Possible, trials: int, rng: np.random.Generator) -> None:
-    """Close the trials that `_propagate` left open wrongly."""
+def _decide_non_monotone(
+    module: Module, possible: Possible, trials: int, rng: np.random.Generator
+) -> None:
+    """Decide the trials that `_propagate` left undecided although they have only one outcome."""
     top = 2 * module.node
     unknown = {
         2 * x: possible[2 * x] & possible[2 * x + 1]
         for x, sign in module.signs.items()
-        if sign == BOTH
+        if sign == NON_MONOTONE
     }
     if not unknown:
         return
     doubtful = possible[top] & possible[top + 1] & reduce(or_, unknown.values())
     can_fail, can_work = 0 * doubtful, 0 * doubtful
-    for _ in range(_GUESSES):  # most open trials soon show both outcomes
+    for _ in range(_GUESSES):  # A trial that shows both outcomes is truly undecided.
         if not doubtful.any():
             return
         guessed = {x: possible[x] for node in module.signs for x in (2 * node, 2 * node + 1)}
@@ -84,17 +91,17 @@ def _settle(module: Module, possible: Possible, trials: int, rng: np.random.Gene
         doubtful &= ~(can_fail & can_work)
     outcomes: dict[object, int | None] = {}
     for trial in np.flatnonzero(flags_from(doubtful[:, None], trials)).tolist():
-        rest = _open_gates(module, possible, *divmod(trial, 64))
+        rest = _undecided_gates(module, possible, *divmod(trial, 64))
         if (key := tuple(rest.items())) not in outcomes:
-            outcomes[key] = _impossible({node: list(rest[node]) for node in rest})
+            outcomes[key] = _impossible_outcome({node: list(rest[node]) for node in rest})
         if (side := outcomes[key]) is not None:
             possible[top + side][trial // 64] ^= np.uint64(1 << trial % 64)
 
 
-def _open_gates(
-    module: Module, possible: Possible, word: int, bit: int
+def _undecided_gates(
+    module: Module, possible: Possible, position: int, bit: int
 ) -> Mapping[int, tuple[int, ...]]:
-    """What is left of a module in one trial, inputs first."""
+    """Return the gates that are undecided in one trial, each after its inputs."""
     gates: dict[int, tuple[int, ...]] = {}
     waiting: list[tuple[int, tuple[int, ...]]] = [(module.node, ())]
     seen = set()
@@ -104,17 +111,19 @@ def _open_gates(
             gates[node] = inputs
         elif node in module.gates and node not in seen:
             seen.add(node)
-            # The gate is open, so each input is either open or surely true.
-            inputs = tuple(x for x in module.gates[node] if possible[x ^ 1].item(word) >> bit & 1)
+            # The gate is undecided, so each input is either undecided or surely true.
+            inputs = tuple(
+                x for x in module.gates[node] if possible[x ^ 1].item(position) >> bit & 1
+            )
             waiting += [(node, inputs), *((x >> 1, ()) for x in inputs)]
     return gates
 
 
-def _impossible(gates: dict[int, list[int]]) -> int | None:
-    """0 if the last gate cannot be true, 1 if it cannot be false, and else None."""
+def _impossible_outcome(gates: dict[int, list[int]]) -> int | None:
+    """Return 0 if the last gate cannot be true, 1 if it cannot be false, and otherwise None."""
     from oxidd.util import DDMemoryError
 
-    order = variables_of(gates, gates.__contains__)
+    order = order_variables(gates, gates.__contains__)
 
     def decide(manager: BCDDManager) -> int | None:
         top = add_gates(gates, {node: manager.var(level) for level, node in enumerate(order)})

@@ -56,7 +56,7 @@ def test_every_budget_gives_the_same_answer(monkeypatch, small, raced):
 
 
 @with_and_without_negation
-def test_a_batch_matches_its_members_in_one_block_or_many(monkeypatch, negation):
+def test_a_batch_matches_its_elements_in_one_block_or_many(monkeypatch, negation):
     for seed in range(10):
         monkeypatch.setattr(limits, "BLOCK_NUMBERS", 8 if seed % 2 else 2**16)
         tree = random_tree(seed, negation)
@@ -64,27 +64,27 @@ def test_a_batch_matches_its_members_in_one_block_or_many(monkeypatch, negation)
         events = dict(zip(tree.events, map(tuple, np.sort(ends, axis=1)), strict=True))
         batch, importance = tree.evaluate(events), tree.importance(events)
         for index in np.ndindex(2, 3):
-            member = {name: (low[index], high[index]) for name, (low, high) in events.items()}
-            assert_close(batch.at[index], top_mass(tree.gates, member))
-            for name, alone in tree.importance(member).items():
+            element = {name: (low[index], high[index]) for name, (low, high) in events.items()}
+            assert_close(batch.at[index], top_mass(tree.gates, element))
+            for name, alone in tree.importance(element).items():
                 assert [x[index] for x in importance[name]] == pytest.approx(alone, abs=1e-14)
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_a_deep_tree_whose_members_differ_in_what_is_unknown(seed):
+def test_a_deep_tree_whose_elements_differ_in_what_is_unknown(seed):
     rng, names = random.Random(seed), [f"e{i}" for i in range(10)]
     gates, house = deep_tree(rng, names), {"on": True, "off": False}
 
-    def member():
+    def element():
         unknown, sure = rng.sample(names, 3), rng.sample(names, 3)
         ends = {x: sorted(rng.sample([0.25, 0.5, 0.75, 2.0**-40], 2)) for x in names}
         ends |= {x: [float(rng.randint(0, 1))] * 2 for x in sure if x not in unknown}
         return {x: (low, high if x in unknown else low) for x, (low, high) in ends.items()}
 
-    members = [member(), member()]
-    events = {x: tuple(np.transpose([each[x] for each in members])) for x in names}
+    elements = [element(), element()]
+    events = {x: tuple(np.transpose([each[x] for each in elements])) for x in names}
     batch = FaultTree(gates, events | house, "top").evaluate()
-    for index, each in enumerate(members):
+    for index, each in enumerate(elements):
         assert_close(batch.at[index], top_mass(gates | house, each))
 
 
