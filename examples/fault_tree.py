@@ -36,7 +36,7 @@ def field_component() -> Mass:
 
 
 def components() -> Network:
-    """Figure 2's beliefs about A and B, not yet tied to C."""
+    """Figure 2's beliefs about A and B, before C depends on them."""
     net = Network(dict.fromkeys("ABC", STATES))
     net.add_prior("A", percent(10, 60))
     net.add_prior("B", percent(20, 70))
@@ -44,7 +44,7 @@ def components() -> Network:
 
 
 def independent_tree() -> Network:
-    """Figure 2: A and B each bear on C by themselves."""
+    """Figure 2: A and B each affect C through a conditional of their own."""
     net = components()
     net.add_conditional("C", given="A", table={"failed": percent(70, 0), "working": percent(0, 80)})
     net.add_conditional(

@@ -20,6 +20,7 @@ from belieflib.core.mass import Mass, make_mass
 from belieflib.core.normalizing import OnTotalConflict, vacuous_where_zero
 from belieflib.core.probabilities import Probabilities, labelled
 from belieflib.core.text import at_index
+from belieflib.core.types import LabelArray
 from belieflib.core.views import as_array
 from belieflib.kernels import limits
 from belieflib.kernels.numbers.kinds import Values, is_object, nonzero, zeros
@@ -36,16 +37,24 @@ def generalized_bayes(
     normalize: bool = True,
     on_total_conflict: OnTotalConflict = "raise",
 ) -> Mass:
-    """The mass on the causes: m(A) ∝ Π over A of L, times Π over the rest of (1 − L).
+    """Compute the mass on the causes: m(A) ∝ Π over A of L, times Π over the rest of (1 − L).
 
-    It has up to 2^n focal sets. With ``normalize=False``, the mass on ∅ stays there.
+    Args:
+        likelihoods: L, the plausibility of the observation under each cause. It is a mapping, a
+            table, or an array whose last axis follows the frame and whose other axes make a batch.
+        frame: The n possible causes.
+        normalize: If false, the mass on ∅ stays there.
+        on_total_conflict: If every likelihood is 0, raise an error or give total ignorance.
+
+    Returns:
+        A mass on `frame`, with up to 2^n focal sets.
 
     >>> generalized_bayes({"flu": 1.0, "cold": 0.25}, ["flu", "cold"])
     Mass({'flu': 0.75, ...: 0.25}, ['flu', 'cold'])
     """
     frame = as_frame(frame)
     n, whole = frame.size, frame.full_mask
-    _, values, shape = _checked(likelihoods, frame, normalize, on_total_conflict)
+    _, values, shape = _read_likelihoods(likelihoods, frame, normalize, on_total_conflict)
     doubtful = (nonzero(values).any(1) & nonzero(1 - values).any(1)).sum()
     limits.check_size(max(values.shape[1], 1) << int(doubtful), 2**limits.DENSE_LABELS, "masses")
     pieces = [
@@ -57,8 +66,10 @@ def generalized_bayes(
 
 def generalized_bayes_pl(
     likelihoods: Any, frame: FrameLike, *, on_total_conflict: OnTotalConflict = "raise"
-) -> Any:
-    """Each cause's plausibility under `generalized_bayes`, in time proportional to n.
+) -> LabelArray:
+    """Compute each cause's plausibility under `generalized_bayes`, in time proportional to n.
+
+    The arguments are those of `generalized_bayes`. The result's last axis follows the frame.
 
     >>> generalized_bayes_pl({"flu": 1.0, "cold": 0.25}, ["flu", "cold"])
     array([1.  , 0.25])
@@ -72,14 +83,17 @@ def generalized_bayes_pl(
                 survives = likelihood[i] + survives * (1 - likelihood[i])
         return likelihood / survives
 
-    given = _checked(likelihoods, as_frame(frame), True, on_total_conflict)
-    return as_array(_closed_form(formula, given, 1))
+    given = _read_likelihoods(likelihoods, as_frame(frame), True, on_total_conflict)
+    plausibilities: LabelArray = as_array(_closed_form(formula, given, 1))
+    return plausibilities
 
 
 def generalized_bayes_betp(
     likelihoods: Any, frame: FrameLike, *, on_total_conflict: OnTotalConflict = "raise"
 ) -> Probabilities:
-    """The BetP of `generalized_bayes`, in time proportional to n².
+    """Compute the pignistic probabilities of `generalized_bayes`, in time proportional to n².
+
+    The arguments are those of `generalized_bayes`, and the mass itself is never built.
 
     >>> generalized_bayes_betp({"flu": 1.0, "cold": 0.25}, ["flu", "cold"])["flu"]
     0.875
@@ -108,7 +122,7 @@ def generalized_bayes_betp(
 
     frame = as_frame(frame)
     limits.check_size(frame.size**2, limits.MAX_NUMBERS // 2, "numbers")
-    given = _checked(likelihoods, frame, True, on_total_conflict)
+    given = _read_likelihoods(likelihoods, frame, True, on_total_conflict)
     return labelled(_closed_form(formula, given, frame.size), frame)
 
 
@@ -116,10 +130,10 @@ def _closed_form(formula: Callable[[Values], Values], given: Packed, height: int
     return evaluate(lambda m: m._replace(values=formula(m.values)), [given], given.sets.n, height)
 
 
-def _checked(
+def _read_likelihoods(
     likelihoods: Any, frame: Frame, must_survive: bool, on_total_conflict: OnTotalConflict
 ) -> Packed:
-    # A cause that is left out is not one of likelihood 0.
+    # Every cause must be given, since a missing likelihood does not mean 0.
     rows = by_label(likelihoods, frame, "likelihoods", complete=True).values
     rows = vacuous_where_zero(proportion(rows, "a likelihood"), on_total_conflict)
     (given,) = pack_alike([pack_batch(singletons(frame.size), rows)], frame.size)

@@ -21,10 +21,10 @@ from belieflib.kernels.storage import Focal, masks_of, without_zeros
 
 
 def ballooning(table: Mapping[Any, Any], frame: ProductFrame) -> Mass:
-    """The least committed joint mass that has these conditionals.
+    """Return the least committed joint mass on `frame` that has these conditionals.
 
     The child is the frame's last variable. `table` maps a value of the other, or a tuple of
-    values of the others, to a mass on the child. Of values that it leaves out, nothing is known.
+    values of the others, to a mass on the child. A value that it leaves out gets a vacuous row.
 
     >>> frame = ProductFrame({"fire": [0, 1], "smoke": [0, 1]})
     >>> ballooning({1: {1: 0.75, ...: 0.25}}, frame).items()[0]
@@ -39,13 +39,14 @@ def ballooning(table: Mapping[Any, Any], frame: ProductFrame) -> Mass:
     rows = {given.index(value): storage_of(as_mass(row, own)) for value, row in table.items()}
     count = math.prod(len(masks_of(without_zeros(row))) for row in rows.values())
     limits.check_size(count, limits.MAX_PAIRS // -(-frame.size // 64), "focal sets")
-    return make_mass(product(list(ballooned(rows, given.size, own.size)), frame.size), frame)
+    return make_mass(product(list(balloon_rows(rows, given.size, own.size)), frame.size), frame)
 
 
 def forward(prior: Mass, table: Mapping[Any, Mass]) -> Mass:
-    """The mass on a child, from one on its parent and a conditional for each parent value.
+    """Compute the mass on a child variable from the `prior` on its parent.
 
-    Where the parent is only known to be in a set, that set's conditionals are united.
+    `table` maps each value of the parent to a mass on the child. Where the parent is only known to
+    be in a set, the rows for that set are combined by the disjunctive rule.
 
     >>> smoke = {0: Mass({"no": 1.0}, ["no", "yes"]), 1: Mass({"yes": 1.0}, ["no", "yes"])}
     >>> forward(Mass.simple(1, 0.75, [0, 1]), smoke)
@@ -64,8 +65,11 @@ def forward(prior: Mass, table: Mapping[Any, Mass]) -> Mass:
     return make_mass(mixture([united[mask] for mask in weights], list(weights.values()), n), frame)
 
 
-def ballooned(rows: Mapping[int, Focal], count: int, n: int) -> Iterator[Focal]:
-    """Masses on the `count` × `n` pairs of values, whose product has these conditionals."""
+def balloon_rows(rows: Mapping[int, Focal], count: int, n: int) -> Iterator[Focal]:
+    """Yield masses whose conjunctive product is the ballooning extension of `rows`.
+
+    They are on the pairs of `count` parent values and `n` child values.
+    """
     cells, whole = count * n, (1 << n) - 1
     everything = (1 << cells) - 1
     certain = {row: masks_of(focal)[0] for row, focal in rows.items() if is_certain(focal)}
@@ -83,7 +87,7 @@ def is_certain(focal: Focal) -> bool:
 
 
 def listed_rows(table: Mapping[Any, Any], given: Frame) -> list[Any]:
-    """A table's entry for each value of its parents, in order."""
+    """List a table's entry for each value of its parents, in the order of their frame."""
     check_mapping(table, "parent values to masses")
     for value in table:
         given.index(value)
@@ -96,7 +100,7 @@ def listed_rows(table: Mapping[Any, Any], given: Frame) -> list[Any]:
 
 
 def as_mass(value: Any, frame: Frame) -> Mass:
-    """A mass on `frame`, from a mass, probabilities, a mapping, or a set that is certain."""
+    """Convert a mass, probabilities, a mapping, or a set that is certain to a mass on `frame`."""
     if isinstance(value, Probabilities):
         return Mass.from_probabilities(value, frame)
     if isinstance(value, Mapping) or _is_series_of_masses(value, frame):
@@ -116,7 +120,7 @@ def as_mass(value: Any, frame: Frame) -> Mass:
 
 
 def certain_mask(value: Any, frame: Frame) -> int:
-    """The mask of a label or a set, which must not be a row of probabilities."""
+    """Return the bitmask of a label or a set, and refuse what looks like probabilities."""
     if _reads_as_probabilities(value, frame):
         raise UsageError(
             "a list stands for a set of labels; give probabilities as a mapping from each label, "

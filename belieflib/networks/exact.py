@@ -1,8 +1,10 @@
-"""The exact engine: local computation on masses.
+"""Exact inference, by variable elimination on masses.
 
-A variable that is left to chance alone, as in a Bayesian network, has one value in any draw. So
-its values are cases to add up, and need no place in the focal sets. A message is then a batch of
-masses on the other variables, whose first axis runs over the cases, each scaled by its weight.
+A *Bayesian* variable is one that probabilities alone determine, as in a Bayesian network. It has a
+single value in any draw of focal sets, so its values can be summed over and need no place in the
+sets. A combination of values of the Bayesian variables is called a *case*, and the other variables
+are *free*. A message is a batch of masses on the free variables. Its first axis runs over the
+cases, and each mass is scaled by the weight of its case.
 """
 
 from __future__ import annotations
@@ -25,16 +27,16 @@ from belieflib.kernels.sets.bitmasks import bitmasks_from_flags, flags_from
 from belieflib.kernels.sets.lists import Sets
 from belieflib.kernels.sets.projections import coarsening, refinement
 from belieflib.kernels.storage import Focal, Packed, compact, kind_in, pack, pack_batch, set_count
-from belieflib.networks.conditionals import ballooned
+from belieflib.networks.conditionals import balloon_rows
 from belieflib.networks.frames import Scope, cell_count, projection
-from belieflib.networks.model import Factor, left_to_chance
+from belieflib.networks.model import Factor, find_bayesian_variables
 from belieflib.networks.planning import Plan, Step
 
-_MAX_WORDS = 2**25  # in the result of one product; finding it takes a few times more
+_MAX_STEP_NUMBERS = 2**25  # 64-bit numbers in one product; computing it takes a few times more
 
 
 class Elimination:
-    """Follows a plan, in the number type of its masses."""
+    """Eliminates variables in the order of a plan, in the number type of the network's masses."""
 
     def __init__(self, plan: Plan) -> None:
         self._factors, self._steps, self._sizes, self._shape = plan
@@ -42,13 +44,13 @@ class Elimination:
         kind = max((kind_in(storage_of(row)) for row in rows), default=Kind.INTEGER)
         self._kind = Kind.FLOAT if kind is Kind.WIDE else kind
         self._one = convert(1, self._kind).item() if kind else 1
-        self._chance = left_to_chance(self._factors) if kind else {}
+        self._bayesian = find_bayesian_variables(self._factors) if kind else {}
         self._messages: dict[int, tuple[Scope, Focal]] = {}
 
     def result(self) -> Focal:
-        """The conjunctive product of the factors, on the targets, with ∅ kept."""
+        """Return the conjunctive product of the factors, marginalised to the targets, with ∅."""
         for number, step in enumerate(self._steps, len(self._factors)):
-            self._messages[number] = step.kept, self._marginal(self._joint(step), step)
+            self._messages[number] = step.kept, self._marginalize(self._combine(step), step)
         targets, focal = self._messages.popitem()[1]
         cases, free = self._split(targets)
         n = self._count(targets)
@@ -57,27 +59,27 @@ class Elimination:
             focal = self._with_cases_in_sets(pack(focal, n), cases, targets)
         return product([self._vacuous(n), focal], n)
 
-    def _joint(self, step: Step) -> Focal:
+    def _combine(self, step: Step) -> Focal:
         cases, free = self._split(step.scope)
         n = self._count(free)
         joint: Focal = {(1 << n) - 1: self._one}
         # A conditional's row splits only the sets that allow its parent values, so it goes last.
         sources = sorted(step.inputs, key=self._is_conditional)
-        kept, last_cuts = self._split(step.kept)[1], None
+        kept, last = self._split(step.kept)[1], None
         for source in sources:
             for number, (own_cases, piece) in enumerate(self._pieces(source, free)):
                 # Without this, the sets would multiply with each value of an unknown parent.
                 if number and source == sources[-1] and set_count(joint) >= limits.MERGED_SETS:
-                    last_cuts = self._last_cuts(source, free) if last_cuts is None else last_cuts
-                    joint = _merged_early(joint, last_cuts < number, self._onto(free, kept))
+                    last = self._last_exclusions(source, free) if last is None else last
+                    joint = _merge_early(joint, last < number, self._onto(free, kept))
                 self._check(set_count(joint) * set_count(piece), n, self._count(cases))
                 if own_cases:
                     piece = select(pack(piece, n), self._onto(cases, own_cases))
-                joint = _weighted(joint, piece, n) if cases else product([joint, piece], n)
+                joint = _multiply_weighted(joint, piece, n) if cases else product([joint, piece], n)
         return joint
 
-    def _last_cuts(self, source: int, free: Scope) -> Index:
-        """For each cell, the last of a factor's pieces that can rule it out, or else −1."""
+    def _last_exclusions(self, source: int, free: Scope) -> Index:
+        """For each combination of values, find the last piece that can rule it out, or −1."""
         n = self._count(free)
         last = np.full(n, -1)
         for number, (_, piece) in enumerate(self._pieces(source, free)):
@@ -85,7 +87,7 @@ class Elimination:
             last[flags_from(in_all, n)[0] == 0] = number
         return last
 
-    def _marginal(self, joint: Focal, step: Step) -> Focal:
+    def _marginalize(self, joint: Focal, step: Step) -> Focal:
         (cases, free), (kept_cases, kept_free) = self._split(step.scope), self._split(step.kept)
         n = self._count(free)
         if cases:
@@ -100,7 +102,10 @@ class Elimination:
         )
 
     def _pieces(self, source: int, free: Scope) -> Iterator[tuple[Scope, Focal]]:
-        """Masses on `free` whose product is a factor or a message, each with its own cases."""
+        """Split a factor or a message into pieces: masses on `free` whose product it is.
+
+        Each piece comes with the Bayesian variables that it depends on.
+        """
         if source in self._messages:
             scope, focal = self._messages.pop(source)
             cases, own = self._split(scope)
@@ -108,30 +113,30 @@ class Elimination:
             return
         factor, n = self._factors[source], self._count(free)
         cases, own = self._split(factor.scope)
-        if self._chance.get(factor.part.variables[0]) == source:
-            rows = self._stacked([storage_of(row) for row in factor.part.rows], factor.width)
+        if self._bayesian.get(factor.part.variables[0]) == source:
+            rows = self._stack([storage_of(row) for row in factor.part.rows], factor.width)
             chances = singleton_masses(rows).reshape(factor.width, *rows.shape)
             weights = chances[factor.cells % factor.width, factor.cells // factor.width]
             yield cases, pack_batch(Sets.of([(1 << n) - 1], n), weights[None])
             return
         grid = factor.cells[self._onto((*cases, *own), factor.scope)].reshape(-1, self._count(own))
         origins = self._onto(free, own)
-        by_case = [_ballooned(factor._replace(cells=cells), origins) for cells in grid]
+        by_case = [_balloon_factor(factor._replace(cells=cells), origins) for cells in grid]
         for pieces in zip_longest(*by_case, fillvalue={(1 << n) - 1: 1}):
-            yield cases, self._stacked(list(pieces), n) if cases else pieces[0]
+            yield cases, self._stack(list(pieces), n) if cases else pieces[0]
 
     def _with_cases_in_sets(self, focal: Packed, cases: Scope, scope: Scope) -> Focal:
-        """One mass on `scope`, each of whose sets lies within one case."""
+        """Turn a batch over the cases into one mass on `scope`, with each set inside one case."""
         n, count = focal.sets.n, self._count(cases)
         self._check(len(focal.sets) * count, n, 1)
         cells = self._onto(scope, cases)
         within = np.hstack([bitmasks_from_flags(cells[None] == case) for case in range(count)])
-        words = (focal.sets.bitmasks[:, :, None] & within[:, None]).reshape(len(within), -1)
-        values = focal.values.reshape(words.shape[1], math.prod(self._shape))
-        return compact(moves.image(Packed(focal.sets, values, self._shape), words, n))
+        bitmasks = (focal.sets.bitmasks[:, :, None] & within[:, None]).reshape(len(within), -1)
+        values = focal.values.reshape(bitmasks.shape[1], math.prod(self._shape))
+        return compact(moves.image(Packed(focal.sets, values, self._shape), bitmasks, n))
 
-    def _stacked(self, parts: list[Focal], n: int) -> Packed:
-        """A batch in the network's number type and shape, with a spare member at its end."""
+    def _stack(self, parts: list[Focal], n: int) -> Packed:
+        """Stack masses. An extra vacuous one imposes the network's number type and shape."""
         return stack([*parts, self._vacuous(n)], n)
 
     def _vacuous(self, n: int) -> Focal:
@@ -143,16 +148,16 @@ class Elimination:
     def _check(self, pairs: int, n: int, cases: int) -> None:
         """Refuse a product whose result may not fit in memory."""
         sets = min(pairs, 1 << min(n, 64))
-        room = 1 if self._kind is Kind.FLOAT else 16
-        words = sets * (-(-n // 64) + room * cases)
-        limits.check_size(words, _MAX_WORDS, "words of memory for one step")
+        cost_per_value = 1 if self._kind is Kind.FLOAT else 16
+        numbers = sets * (-(-n // 64) + cost_per_value * cases)
+        limits.check_size(numbers, _MAX_STEP_NUMBERS, "numbers in memory for one step")
 
     def _is_conditional(self, source: int) -> bool:
         return source < len(self._factors) and bool(self._factors[source].part.given)
 
     def _split(self, scope: Scope) -> tuple[Scope, Scope]:
-        """The variables that are left to chance, and the others."""
-        cases = tuple(name for name in scope if name in self._chance)
+        """Split a scope into its Bayesian variables and its free ones."""
+        cases = tuple(name for name in scope if name in self._bayesian)
         return cases, tuple(name for name in scope if name not in cases)
 
     def _count(self, scope: Scope) -> int:
@@ -162,15 +167,15 @@ class Elimination:
         return projection(scope, own, self._sizes)
 
 
-def _ballooned(factor: Factor, origins: Index) -> Iterator[Focal]:
-    """Masses whose product is the factor, on labels that stand for these of its cells."""
+def _balloon_factor(factor: Factor, origins: Index) -> Iterator[Focal]:
+    """Yield masses whose product is the factor. Their label i is its cell ``origins[i]``."""
     used, cells = factor.rows_in_use()
     rows = {new: storage_of(factor.part.rows[old]) for new, old in enumerate(used)}
-    for focal in ballooned(rows, len(rows), factor.width) if len(rows) > 1 else [rows[0]]:
+    for focal in balloon_rows(rows, len(rows), factor.width) if len(rows) > 1 else [rows[0]]:
         yield project(focal, refinement(len(rows) * factor.width, cells[origins]))
 
 
-def _merged_early(joint: Focal, final: Flags, targets: Index) -> Focal:
+def _merge_early(joint: Focal, final: Flags, targets: Index) -> Focal:
     """Merge the sets that differ only in which of the `final` cells reach each target."""
     n = len(targets)
     kinds, classes = np.unique(np.where(final, targets, n + np.arange(n)), return_inverse=True)
@@ -179,6 +184,6 @@ def _merged_early(joint: Focal, final: Flags, targets: Index) -> Focal:
     return project(project(joint, coarsening(n, classes)), refinement(len(kinds), classes))
 
 
-def _weighted(a: Focal, b: Focal, n: int) -> Focal:
-    """The product of masses whose totals are weights, and so must not be restored to 1."""
+def _multiply_weighted(a: Focal, b: Focal, n: int) -> Focal:
+    """Multiply masses whose totals are weights, and so must not be rescaled to 1."""
     return compact(evaluate(lambda a, b: multiply(a, b, False, False), (a, b), n))

@@ -23,7 +23,7 @@ Sizes = Mapping[Hashable, int]
 
 
 def vacuous_extension(mass: Mass, frame: ProductFrame, variable: Hashable = ...) -> Mass:
-    """The same evidence on a frame of more variables, about which it says nothing.
+    """Extend a mass to a `frame` of more variables, about which it says nothing.
 
     A mass on a plain frame needs the name of its `variable`, unless only one has those values.
 
@@ -47,7 +47,9 @@ def vacuous_extension(mass: Mass, frame: ProductFrame, variable: Hashable = ...)
 
 
 def marginal(mass: Mass, variables: Any) -> Mass:
-    """What a mass on a `ProductFrame` says about one variable, or a tuple of them.
+    """Marginalise a mass on a `ProductFrame` to some of its `variables`.
+
+    One name gives a mass on that variable's frame, and a tuple gives one on their product frame.
 
     >>> frame = ProductFrame({"pump": ["failed", "ok"], "alarm": ["on", "off"]})
     >>> marginal(Mass.simple(("failed", "on"), 0.75, frame), "alarm")
@@ -62,7 +64,9 @@ def marginal(mass: Mass, variables: Any) -> Mass:
 
 
 def refine(mass: Mass, parts: Mapping[Any, Iterable[Hashable]]) -> Mass:
-    """Split labels into finer ones. A label that `parts` leaves out stays as it is.
+    """Split labels into finer ones, and return the same evidence on the finer frame.
+
+    `parts` maps a label to its finer labels. A label that it leaves out stays as it is.
 
     >>> refine(Mass({"car": 0.5, "bus": 0.5}, ["car", "bus"]), {"car": ["taxi", "van"]})
     Mass({'bus': 0.5, ('taxi', 'van'): 0.5}, ['taxi', 'van', 'bus'])
@@ -77,7 +81,10 @@ def refine(mass: Mass, parts: Mapping[Any, Iterable[Hashable]]) -> Mass:
 
 
 def coarsen(mass: Mass, parts: Mapping[Any, SetLike]) -> Mass:
-    """Merge labels, undoing `refine`. A set goes to all the merged labels that it meets.
+    """Merge labels, undoing `refine`, and return the mass on the coarser frame.
+
+    `parts` maps each new label to the set that it merges, and other labels stay. A focal set
+    becomes the set of all the new labels that it intersects.
 
     >>> m = Mass({"a": 0.5, ("a", "b"): 0.25, ...: 0.25}, ["a", "b", "c"])
     >>> coarsen(m, {"x": {"a", "b"}, "y": "c"})
@@ -87,9 +94,9 @@ def coarsen(mass: Mass, parts: Mapping[Any, SetLike]) -> Mass:
     check_mapping(parts, "each new label to the set that it merges")
     owners: dict[int, Hashable] = {}
     for name, subset in parts.items():
-        if not (members := positions_of(mass.frame.mask(subset))):
+        if not (positions := positions_of(mass.frame.mask(subset))):
             raise FrameError(f"the part {name!r} has no labels")
-        for position in members:
+        for position in positions:
             if owners.setdefault(position, name) != name:
                 raise FrameError(f"the label {mass.frame.labels[position]!r} is in two parts")
     for name in parts:
@@ -102,17 +109,17 @@ def coarsen(mass: Mass, parts: Mapping[Any, SetLike]) -> Mass:
 
 
 def sizes_of(variables: Mapping[Hashable, Frame]) -> Sizes:
-    """How many values each variable has."""
+    """Count the values of each variable."""
     return {name: frame.size for name, frame in variables.items()}
 
 
 def cell_count(scope: Iterable[Hashable], sizes: Sizes) -> int:
-    """How many combinations of values these variables have."""
+    """Count the combinations of values of these variables. Each is called a cell."""
     return math.prod(sizes[name] for name in scope)
 
 
 def spread(array: Any, own: Scope, scope: Sequence[Hashable], sizes: Sizes) -> Any:
-    """Rows for the combinations of `own`, laid out to broadcast over a wider `scope`.
+    """Reshape an array with a row for each cell of `own`, to broadcast over a wider `scope`.
 
     A variable of one value gets no axis, which keeps within NumPy's limit on axes.
     """
@@ -124,7 +131,7 @@ def spread(array: Any, own: Scope, scope: Sequence[Hashable], sizes: Sizes) -> A
 
 
 def projection(scope: Scope, own: Scope, sizes: Sizes) -> Index:
-    """For each combination of values of `scope`, the number of its part on `own`."""
+    """For each cell of `scope`, return the index of the cell of `own` that it projects onto."""
     shape = [sizes[name] for name in scope if sizes[name] > 1]
     out = np.empty(shape, np.intp)
     out[...] = spread(np.arange(cell_count(own, sizes))[:, None], own, scope, sizes)[..., 0]

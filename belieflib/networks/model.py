@@ -1,4 +1,4 @@
-"""What a network holds, and what is left of it for one question."""
+"""The parts of a network, and the factors that they reduce to for one query."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ class Factor(NamedTuple):
 
     part: Part
     scope: Scope
-    cells: Index  # for each combination of the scope, its number in the whole part
+    cells: Index  # for each combination of the scope's values, its index in the whole part
 
     @property
     def width(self) -> int:
@@ -43,7 +43,7 @@ class Factor(NamedTuple):
         return self.part.rows[0].frame.size
 
     def rows_in_use(self) -> tuple[list[int], Index]:
-        """The rows that matter, and `cells` as they would be if there were no others."""
+        """Return the rows that the observations allow, and `cells` renumbered for those alone."""
         if len(self.cells) == len(self.part.rows) * self.width:
             return list(range(len(self.part.rows))), self.cells
         used, numbers = np.unique(self.cells // self.width, return_inverse=True)
@@ -51,7 +51,7 @@ class Factor(NamedTuple):
 
 
 def factors_for(parts: Sequence[Part], targets: Scope, sizes: Sizes) -> list[Factor]:
-    """The parts that can bear on the targets or on the conflict, with observations put in."""
+    """Keep the parts that affect the targets or the conflict, restricted to observed values."""
     parts = _without_barren(parts, targets)
     observed: dict[Hashable, int] = {name: 0 for name, size in sizes.items() if size == 1}
     for variables, given, (mass, *_) in parts:
@@ -61,33 +61,33 @@ def factors_for(parts: Sequence[Part], targets: Scope, sizes: Sizes) -> list[Fac
                 observed[variables[0]] = mask.bit_length() - 1
     for name in targets:
         observed.pop(name, None)
-    return [_sliced(part, observed, sizes) for part in parts]
+    return [_restrict(part, observed, sizes) for part in parts]
 
 
-def left_to_chance(factors: Sequence[Factor]) -> dict[Hashable, int]:
-    """The variables that have one value in any draw, each with the factor that draws it.
+def find_bayesian_variables(factors: Sequence[Factor]) -> dict[Hashable, int]:
+    """Map each variable that has one value in any draw to the index of the factor that draws it.
 
-    That factor has probabilities alone, and its parents are observed or left to chance too.
+    That factor's masses are all Bayesian, and its parents are observed or are such variables too.
     """
-    chance: dict[Hashable, int] = {}
+    bayesian: dict[Hashable, int] = {}
     blocked: defaultdict[Hashable, list[int]] = defaultdict(list)
     waiting = list(range(len(factors)))[::-1]
     while waiting:
         part, scope, _ = factors[number := waiting.pop()]
-        if unsettled := [name for name in part.given if name in scope and name not in chance]:
-            blocked[unsettled[0]].append(number)
-        elif all(name in scope and name not in chance for name in part.variables):
+        if pending := [name for name in part.given if name in scope and name not in bayesian]:
+            blocked[pending[0]].append(number)
+        elif all(name in scope and name not in bayesian for name in part.variables):
             rows = (
                 without_zeros(storage_of(part.rows[i])) for i in factors[number].rows_in_use()[0]
             )
             if all(mask.bit_count() == 1 for row in rows for mask in masks_of(row)):
                 for name in part.variables:
-                    chance[name] = number
+                    bayesian[name] = number
                     waiting += blocked.pop(name, [])
-    return chance
+    return bayesian
 
 
-def _sliced(part: Part, observed: Mapping[Hashable, int], sizes: Sizes) -> Factor:
+def _restrict(part: Part, observed: Mapping[Hashable, int], sizes: Sizes) -> Factor:
     whole = (*part.given, *part.variables)
     cells = np.arange(cell_count(whole, sizes))
     for name in whole:
@@ -97,7 +97,7 @@ def _sliced(part: Part, observed: Mapping[Hashable, int], sizes: Sizes) -> Facto
 
 
 def _without_barren(parts: Sequence[Part], targets: Scope) -> list[Part]:
-    """Drop each conditional that always has an answer, on a child that nothing else mentions."""
+    """Drop barren nodes: parts with no mass on ∅, on a variable that nothing else mentions."""
     mentions: defaultdict[Hashable, set[int]] = defaultdict(set)
     for number, part in enumerate(parts):
         for name in (*part.given, *part.variables):

@@ -30,6 +30,7 @@ from belieflib.core.product_frame import (
 )
 from belieflib.core.table import Table, Tabular
 from belieflib.core.text import at_index, listed
+from belieflib.core.types import PerElement
 from belieflib.kernels import limits
 from belieflib.kernels.sampling import Trials, sets_by_trial
 from belieflib.kernels.sets.bitmasks import masks_from
@@ -47,7 +48,7 @@ Evidence = Mapping[Any, Any] | None
 
 class _MassAndConflict(NamedTuple):
     mass: Mass
-    conflict: Any
+    conflict: PerElement
 
 
 class Answer(_MassAndConflict, Tabular):
@@ -56,7 +57,7 @@ class Answer(_MassAndConflict, Tabular):
     __slots__ = ()
 
     def table(self) -> Table:
-        """The table of the mass."""
+        """Return the table of the mass."""
         return self.mass.table()
 
     def _displayed(self, whole: bool) -> Table:
@@ -67,10 +68,13 @@ class Answer(_MassAndConflict, Tabular):
 
 
 class Network:
-    """Masses on some variables, and on the ties between them.
+    """An evidential network: masses on some variables, and on the relations between them.
 
-    It means Dempster's combination of all its masses on the frame of all its variables. Wherever
-    it takes a mass, it also takes a mapping, or a label or set that is certain.
+    It stands for Dempster's combination of all its masses on the frame of all its variables.
+    Wherever it takes a mass, it also takes a mapping, or a label or set that is certain.
+
+    Args:
+        variables: The possible values of each variable, by name.
 
     >>> net = Network({"pump": ["failed", "ok"], "alarm": ["on", "off"]})
     >>> net.add_prior("pump", {"failed": 0.25, "ok": 0.5, ...: 0.25})
@@ -159,12 +163,17 @@ class Network:
         self._add(part._replace(rows=tuple(rows)))
 
     def query(self, target: Any, evidence: Evidence = None) -> Answer:
-        """The exact mass on one variable, or on a tuple of them.
+        """Compute the exact mass on some variables, by variable elimination.
 
-        `evidence` maps variables to what is known of each. Fractions and symbols stay exact, and
-        batches give a batch.
+        Args:
+            target: The name of one variable, or a tuple of names.
+            evidence: A label, a set or a mass for each observed variable.
+
+        Returns:
+            The normalised `mass`, and the `conflict` that was divided out. Fractions and symbols
+            stay exact, and batches give a batch.
         """
-        frame, plan = self._planned(target, evidence)
+        frame, plan = self._plan(target, evidence)
         try:
             joint = make_mass(Elimination(plan).result(), frame)
         except SizeLimitError as error:
@@ -191,34 +200,41 @@ class Network:
             rng: A seed or a NumPy generator. One seed gives one result, with any executor.
             executor: Any `concurrent.futures.Executor`, to share the work.
             progress: Show a bar on standard error.
+
+        Returns:
+            The estimated `mass` and `conflict`, with their confidence intervals.
         """
-        frame, plan = self._planned(target, evidence)
+        frame, plan = self._plan(target, evidence)
         return simulated(NetworkTrials(plan), frame, **options)
 
     def trace(
         self, target: Any, evidence: Evidence = None, *, trials: int = 10, rng: Any = None
     ) -> Table:
-        """The trials of `simulate` with the same seed: each set drawn, and what stayed possible."""
-        frame, plan = self._planned(target, evidence)
+        """Tabulate the trials that `simulate` runs with the same seed and number of trials.
+
+        The table has a row for each trial. It shows the set drawn from each uncertain mass, and
+        last the values of the target that stayed possible.
+        """
+        frame, plan = self._plan(target, evidence)
         engine, trials = NetworkTrials(plan), count_of(trials, "trials")
         limits.check_size(trials, engine.chunk, "traced trials", "trace fewer")
         columns: dict[tuple[int, int], tuple[str, list[Subset]]] = {}
 
-        def subsets(members: Trials, on: Frame) -> list[Subset]:
-            return [Subset(on, mask) for mask in masks_from(sets_by_trial(members, trials))]
+        def subsets(draws: Trials, on: Frame) -> list[Subset]:
+            return [Subset(on, mask) for mask in masks_from(sets_by_trial(draws, trials))]
 
-        def witness(number: int, row: int, members: Trials) -> None:
+        def record(number: int, row: int, draws: Trials) -> None:
             variables, given, rows = plan.factors[number].part
             title = listed(variables, str)
             if given:
                 values = zip(given, frame_of(list(given), self._variables).labels[row], strict=True)
                 title += " | " + ", ".join(f"{name} = {value}" for name, value in values)
-            columns[number, row] = title, subsets(members, rows[row].frame)
+            columns[number, row] = title, subsets(draws, rows[row].frame)
 
-        result = subsets(engine.possible(trials, generator(entropy_from(rng), 0), witness), frame)
+        result = subsets(engine.possible(trials, generator(entropy_from(rng), 0), record), frame)
         shown = [columns[key] for key in sorted(columns)] + [("result", result)]
-        titles, draws = zip(*shown, strict=True)
-        return Table(["trial", *titles], zip(range(1, trials + 1), *draws, strict=True))
+        titles, cells = zip(*shown, strict=True)
+        return Table(["trial", *titles], zip(range(1, trials + 1), *cells, strict=True))
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Network):
@@ -232,9 +248,9 @@ class Network:
     __hash__ = None  # type: ignore[assignment]
 
     def __copy__(self) -> Network:
-        twin = Network(self._variables)
-        twin._parts, twin._shape = list(self._parts), self._shape
-        return twin
+        duplicate = Network(self._variables)
+        duplicate._parts, duplicate._shape = list(self._parts), self._shape
+        return duplicate
 
     def __repr__(self) -> str:
         return f"<Network of {len(self._parts):,} parts on {listed(self._variables)}>"
@@ -264,7 +280,7 @@ class Network:
         parents = frame_of(given, self._variables)
         return Part((variable,), names, ()), parents, self._variables[variable]
 
-    def _planned(self, target: Any, evidence: Evidence) -> tuple[Frame, Plan]:
+    def _plan(self, target: Any, evidence: Evidence) -> tuple[Frame, Plan]:
         frame, sizes = frame_of(target, self._variables), sizes_of(self._variables)
         row: Any = evidence
         if is_series(row) and row.index.is_unique:

@@ -27,7 +27,7 @@ class Step(NamedTuple):
 
 
 class Plan(NamedTuple):
-    """All that an engine needs to answer one question."""
+    """The factors of one query, and the steps that eliminate their variables."""
 
     factors: list[Factor]
     steps: list[Step]
@@ -36,29 +36,31 @@ class Plan(NamedTuple):
 
 
 def steps_for(scopes: Sequence[Scope], targets: Scope, sizes: Sizes) -> list[Step]:
-    """Steps that leave one factor on the targets, each time eliminating the cheapest variable."""
+    """Plan the steps that eliminate all variables but the targets, and leave one factor."""
     scopes = list(scopes)
     mentions: defaultdict[Hashable, set[int]] = defaultdict(set)
     degrees = Counter(name for scope in scopes for name in scope)
-    # Filed under its rarest variable, a factor is found without searching all those of a hub.
+    # Each factor is filed under its rarest variable, so that finding it does not mean searching
+    # all the factors of a variable with many neighbours.
     filed: defaultdict[Hashable, set[int]] = defaultdict(set)
     live: set[int] = set()
 
     def toggle(number: int) -> None:
+        """Add a factor to every index, or remove it if it is there."""
         scope = scopes[number]
-        shelf = [filed[min(scope, key=degrees.__getitem__)]] if scope else []
-        for home in (live, *shelf, *(mentions[name] for name in scope)):
-            home ^= {number}
+        filed_under = [filed[min(scope, key=degrees.__getitem__)]] if scope else []
+        for index in (live, *filed_under, *(mentions[name] for name in scope)):
+            index ^= {number}
 
     for number in range(len(scopes)):
         toggle(number)
     steps = []
-    for name in _cheapest_first(scopes[:], targets, sizes):
+    for name in _elimination_order(scopes[:], targets, sizes):
         joined = dict.fromkeys(other for i in sorted(mentions[name]) for other in scopes[i])
         if not joined:
             continue
         _check(tuple(joined), sizes)
-        # A factor that needs no other variable comes along: it rules sets out early.
+        # Any factor within the joined variables is combined too, since it rules sets out early.
         inputs = sorted(
             i for other in joined for i in filed[other] if joined.keys() >= {*scopes[i]}
         )
@@ -71,16 +73,21 @@ def steps_for(scopes: Sequence[Scope], targets: Scope, sizes: Sizes) -> list[Ste
     return [*steps, Step(sorted(live), targets, targets)]
 
 
-def _cheapest_first(scopes: Sequence[Scope], targets: Scope, sizes: Sizes) -> Iterator[Hashable]:
-    """Each variable but the targets, by the number of combinations that it and its ties have."""
-    ties: defaultdict[Hashable, set[Hashable]] = defaultdict(set)
+def _elimination_order(scopes: Sequence[Scope], targets: Scope, sizes: Sizes) -> Iterator[Hashable]:
+    """Yield a greedy elimination order of all variables but the targets.
+
+    The next variable is the one that has, with its neighbours, the fewest combinations of values.
+    """
+    neighbours: defaultdict[Hashable, set[Hashable]] = defaultdict(set)
     for scope in scopes:
         for name in scope:
-            ties[name].update(scope)
+            neighbours[name].update(scope)
     rank = {name: position for position, name in enumerate(sizes)}
-    # Logarithms keep a hub's cost short, and whole ones add up without drift.
+    # Costs are logarithms, which stay small, and integers, which add up without rounding.
     bits = {name: round(math.log2(size) * 2**20) for name, size in sizes.items()}
-    cost = {name: sum(bits[tie] for tie in ties[name]) for name in ties if name not in targets}
+    cost = {
+        name: sum(bits[x] for x in neighbours[name]) for name in neighbours if name not in targets
+    }
     names = list(sizes)
     heap = sorted((value, rank[name]) for name, value in cost.items())
     while heap:
@@ -89,20 +96,20 @@ def _cheapest_first(scopes: Sequence[Scope], targets: Scope, sizes: Sizes) -> It
             continue
         yield name
         del cost[name]
-        others = ties.pop(name) - {name}
+        others = neighbours.pop(name) - {name}
         for other in others:
             if other in cost:
-                gained = others - ties[other]
-                ties[other] |= gained
-                ties[other].remove(name)
-                cost[other] += sum(bits[tie] for tie in gained) - bits[name]
+                gained = others - neighbours[other]
+                neighbours[other] |= gained
+                neighbours[other].remove(name)
+                cost[other] += sum(bits[x] for x in gained) - bits[name]
                 heapq.heappush(heap, (cost[other], rank[other]))
 
 
 def _check(scope: Scope, sizes: Sizes) -> None:
     if (count := cell_count(scope, sizes)) > limits.MAX_JOINT_LABELS:
         raise SizeLimitError(
-            f"the network is too densely tied, for query and for simulate: the variables "
+            f"the network is too densely connected for query and for simulate: the variables "
             f"{listed(scope)} must be joined, which makes {count:,} combinations, and the limit is "
             f"{limits.MAX_JOINT_LABELS:,}; coarsen them, or observe some"
         )

@@ -17,7 +17,7 @@ from belieflib.kernels.storage import kind_in
 
 
 def axes(ax: Axes | None, width: float = 6.4, height: float = 4.4) -> Axes:
-    """The axes given, or those of a new figure of this size in inches."""
+    """Return the axes given, or those of a new figure of this size in inches."""
     if ax is None:
         from matplotlib import pyplot
 
@@ -28,7 +28,7 @@ def axes(ax: Axes | None, width: float = 6.4, height: float = 4.4) -> Axes:
 
 
 def literal(label: object, most: int = 32) -> str:
-    """A label, cut short, that Matplotlib will not read as markup wherever it is put."""
+    """Shorten and escape a label, so that Matplotlib never reads it as markup."""
     text = printable(str(label))
     if len(text) > most:  # names often differ only at the end
         text = shortened(text, most - most // 3) + text[-(most // 3) :]
@@ -40,7 +40,7 @@ def literal(label: object, most: int = 32) -> str:
 
 
 def markers() -> Iterator[dict[str, Any]]:
-    """Styles of points that can be told apart where they coincide, and without colour."""
+    """Yield styles of points that can be told apart where they coincide, and without colour."""
     for number, marker in enumerate(cycle("osD^v<>x+ph")):
         yield {"marker": marker, "color": f"C{number}", "fillstyle": "none", "linestyle": "none"}
 
@@ -60,6 +60,6 @@ def check_drawable(mass: Mass) -> None:
 
 
 def check_count(count: int, most: int, noun: str, remedy: str) -> None:
-    """Refuse more things than could be read."""
+    """Refuse to draw more items than a reader could tell apart."""
     if not 0 < count <= most:
         raise UsageError(f"this plot shows 1 to {most:,} {noun}, not {count:,}; {remedy}")

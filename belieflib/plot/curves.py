@@ -30,11 +30,16 @@ def roc(
     up_to: float = 1,
     ax: Axes | None = None,
 ) -> Axes:
-    """The ROC curve of each transform in the result of `evaluate_transforms`, with its AUC.
+    """Plot the ROC curve of each transform in the result of `evaluate_transforms`, with its AUC.
 
     Args:
-        positive: The label to detect, where each has a curve. By default, the mean of those.
-        up_to: The highest false-alarm rate to show. Below 1, the view closes in on the curves.
+        evaluation: The result of `evaluate_transforms`.
+        positive: The label to detect. By default, the curves of all labels are averaged.
+        up_to: The highest false-alarm rate to show. Below 1, the plot zooms in on the curves.
+        ax: The axes to draw on. By default, a new figure is made.
+
+    Returns:
+        The axes that were drawn on.
 
     >>> from matplotlib.figure import Figure
     >>> from belieflib import evaluate_transforms
@@ -52,16 +57,16 @@ def roc(
         raise UsageError(f"there is no curve for {positive!r}; use {listed(known)}")
     labels = known if positive is ... else [positive]
 
-    ax, views = axes(ax, 5.4, 5), []
+    ax, ranges = axes(ax, 5.4, 5), []
     for (name, scores), dashes in zip(evaluation.items(), cycle(_DASHES)):
         curves = [scores.rocs[label] for label in labels]
         auc = np.mean([curve.auc for curve in curves])
         label = f"{literal(name)} (AUC {auc:.3f})"
         ax.plot(*_mean_curve(curves), linestyle=dashes, linewidth=1.3, label=label)
-        # The climb from 0 would flatten the part where the curves differ.
-        views.append(np.mean([c.detection_rate([up_to / 60, up_to]) for c in curves], axis=0))
+        # The steep rise from 0 is left out of the zoom, or it would hide where the curves differ.
+        ranges.append(np.mean([c.detection_rate([up_to / 60, up_to]) for c in curves], axis=0))
     if up_to < 1:
-        lowest, highest = np.min(views), np.max(views)
+        lowest, highest = np.min(ranges), np.max(ranges)
         margin = max(0.05 * (highest - lowest), 0.001)
         ax.set(xlim=(0, up_to), ylim=(max(lowest - margin, 0), highest + margin))
     else:
@@ -93,12 +98,17 @@ def convergence(
     exact: Answer | Mass | float | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """Estimates for one set, with their intervals, against the number of trials.
+    """Plot the estimates for one set, with their intervals, against the number of trials.
 
     Args:
         estimates: Simulations of one question, of different lengths.
         subset: The set. The mass of ``()`` stands for the conflict.
-        exact: What to hold them against: the result of `query`, a mass or a number.
+        quantity: Whether to show the set's mass, belief or plausibility.
+        exact: The true value to draw as a line: the result of `query`, a mass or a number.
+        ax: The axes to draw on. By default, a new figure is made.
+
+    Returns:
+        The axes that were drawn on.
 
     >>> from matplotlib.figure import Figure
     >>> from belieflib import simulate_combination

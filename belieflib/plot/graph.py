@@ -1,4 +1,4 @@
-"""A network's variables and the ties between them."""
+"""Drawing the graph of a network."""
 
 from __future__ import annotations
 
@@ -25,10 +25,17 @@ _PRIOR = "#dbe7f3"
 
 
 def network(net: Network, *, ax: Axes | None = None) -> Axes:
-    """The graph of a network, from causes on the left to effects on the right.
+    """Draw the graph of a network, from causes on the left to effects on the right.
 
-    An arrow leads from a parent to its child. A small square ties the variables of a joint mass.
+    An arrow leads from a parent to its child. A small square links the variables of a joint mass.
     A shaded variable has a prior.
+
+    Args:
+        net: The network, of at most 200 variables.
+        ax: The axes to draw on. By default, a new figure is made.
+
+    Returns:
+        The axes that were drawn on.
 
     >>> from matplotlib.figure import Figure
     >>> net = Network({"pump": ["failed", "ok"], "alarm": ["on", "off"]})
@@ -43,8 +50,8 @@ def network(net: Network, *, ax: Axes | None = None) -> Axes:
     priors = {numbers[own[0]] for own, given in scopes if len(own) == 1 and not given}
     arrows = [(numbers[parent], numbers[own[0]]) for own, given in scopes for parent in given]
     joints = dict.fromkeys(frozenset(map(numbers.__getitem__, own)) for own, _ in scopes if own[1:])
-    ties = [(node, len(names) + i) for i, joint in enumerate(joints) for node in sorted(joint)]
-    columns = _columns(len(names) + len(joints), list(dict.fromkeys(arrows + ties)))
+    links = [(node, len(names) + i) for i, joint in enumerate(joints) for node in sorted(joint)]
+    columns = _columns(len(names) + len(joints), list(dict.fromkeys(arrows + links)))
 
     # Lengths are in inches, and a column is as wide as its longest name.
     widths = [0.25 + 0.085 * len(name) for name in names] + [0.15] * len(joints)
@@ -69,7 +76,7 @@ def network(net: Network, *, ax: Axes | None = None) -> Axes:
         label = ax.text(x, y, text, size=size, color="black", ha="center", va="center", bbox=style)
         boxes[node] = label.get_bbox_patch()
     centres = np.array([complex(*places[node]) for node in range(len(widths))])
-    for start, end in dict.fromkeys(arrows + ties):
+    for start, end in dict.fromkeys(arrows + links):
         line = {
             "arrowstyle": "-|>" if end < len(names) else "-",
             "connectionstyle": f"arc3,rad={_bend(start, end, centres, np.array(widths))}",
@@ -83,7 +90,7 @@ def network(net: Network, *, ax: Axes | None = None) -> Axes:
 
 
 def _bend(start: int, end: int, centres: Any, widths: Any) -> float:
-    """The least curvature at which an edge misses the other boxes, or else hits fewest."""
+    """Find the least curvature at which an edge misses the other boxes, or else hits fewest."""
     chord, along = centres[end] - centres[start], np.linspace(0, 1, 60)[:, None]
 
     def hits(bend: float) -> int:
@@ -97,7 +104,7 @@ def _bend(start: int, end: int, centres: Any, widths: Any) -> float:
 
 
 def _columns(count: int, edges: list[_Edge]) -> list[list[int]]:
-    """Each node to the right of its parents, and near its neighbours."""
+    """Arrange the nodes in columns, each to the right of its parents and near its neighbours."""
     parents: dict[int, set[int]] = {node: set() for node in range(count)}
     for start, end in edges:
         parents[end].add(start)

@@ -17,7 +17,7 @@ from belieflib.core.registry import why_not
 from belieflib.plot.canvas import axes, check_count, check_drawable, legend_beside, literal, markers
 from belieflib.transforms.named import Transforms, named
 
-MOST_LABELS = 30  # shown unasked
+MOST_LABELS = 30  # shown when no sets are given
 MOST_SETS = 200
 
 _CORNERS = np.array([[0, 0], [1, 0], [0.5, 3**0.5 / 2]])
@@ -33,12 +33,17 @@ def intervals(
     log: bool = False,
     ax: Axes | None = None,
 ) -> Axes:
-    """A bar from Bel to Pl for each label, with a mark for each transform's probability.
+    """Draw a bar from Bel to Pl for each label, with a mark for each transform's probability.
 
     Args:
+        mass: A single mass of numbers.
         transforms: As for `compare_transforms`: None marks all, and ``[]`` none.
         sets: The sets to show, in place of the labels or of the 30 most plausible.
         log: Use a logarithmic axis, for rare events.
+        ax: The axes to draw on. By default, a new figure is made.
+
+    Returns:
+        The axes that were drawn on.
 
     >>> from matplotlib.figure import Figure
     >>> m = Mass({"a": 0.5, ("a", "b"): 0.25, ...: 0.25}, ["a", "b", "c"])
@@ -74,14 +79,22 @@ def intervals(
 
 
 def intervals_height(bars: int, marks: int) -> float:
-    """The inches that the bars and the legend need."""
+    """Return the height in inches that the bars and the legend need."""
     return 1 + max(0.35 * bars, 0.21 * marks + 0.2)
 
 
 def credal_set(mass: Mass, transforms: Transforms = "BetP", *, ax: Axes | None = None) -> Axes:
-    """The probabilities on three labels that a mass allows, with the transforms marked.
+    """Draw the credal set of a mass on three labels, with the transforms marked.
 
     A corner of the triangle is certainty of its label. Mass on ∅ is divided out first.
+
+    Args:
+        mass: A single mass of numbers, on a frame of three labels.
+        transforms: As for `intervals`.
+        ax: The axes to draw on. By default, a new figure is made.
+
+    Returns:
+        The axes that were drawn on.
 
     >>> from matplotlib.figure import Figure
     >>> m = Mass({"a": 0.5, ("a", "b"): 0.25, ...: 0.25}, ["a", "b", "c"])
@@ -117,7 +130,10 @@ def credal_set(mass: Mass, transforms: Transforms = "BetP", *, ax: Axes | None =
 
 
 def _extreme_probabilities(mass: Mass) -> Any:
-    """For each order of the labels, every focal set gives its mass to the last that it holds."""
+    """Find the vertices of the credal set, one for each order of the labels.
+
+    In each order, every focal set gives its mass to the last of its labels.
+    """
     labels, points = mass.frame.labels, np.zeros((6, 3))
     for point, order in zip(points, permutations(range(3)), strict=True):
         beliefs = [float(mass.bel([labels[i] for i in order[:size]])) for size in range(4)]
@@ -141,7 +157,7 @@ def _shown_sets(mass: Mass, sets: Iterable[SetLike] | None) -> tuple[list[Subset
 
 
 def _marks(mass: Mass, transforms: Transforms) -> Mapping[str, Probabilities]:
-    """A transform that was asked for must apply; of all, those are taken that do."""
+    """Apply the transforms. One that does not apply is skipped, unless it was asked for."""
     marks = {}
     for name, transform in named(transforms).items():
         if (reason := why_not(transform, mass)) is None:

@@ -1,4 +1,4 @@
-"""How far the sources clash."""
+"""Plotting the conflict between sources."""
 
 from __future__ import annotations
 
@@ -18,9 +18,17 @@ _MOST_NUMBERED = 12
 
 
 def conflict_matrix(sources: Sources, *, axis: int | None = None, ax: Axes | None = None) -> Axes:
-    """The conflict K of each pair of sources, given as to `combine`. A mapping names them.
+    """Draw the conflict K of each pair of sources as a heat map.
 
     The diagonal is a source's conflict with an independent copy of itself.
+
+    Args:
+        sources: The masses, as for `combine`. The keys of a mapping name them in the plot.
+        axis: As for `combine`, the axis of a batch that holds the sources.
+        ax: The axes to draw on. By default, a new figure is made.
+
+    Returns:
+        The axes that were drawn on.
 
     >>> from matplotlib.figure import Figure
     >>> from belieflib import Mass
@@ -55,7 +63,7 @@ def conflict_matrix(sources: Sources, *, axis: int | None = None, ax: Axes | Non
 
 
 def _rounded(k: float) -> str:
-    """Only total conflict reads as 1, and only none as 0."""
+    """Format K so that only total conflict reads as 1, and only no conflict as 0."""
     if k in (0, 1):
         return f"{k:g}"
     return "<0.01" if k < 0.005 else ">0.99" if k >= 0.995 else f"{k:.2f}"

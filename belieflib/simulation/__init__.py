@@ -1,1 +1,1 @@
-"""Monte Carlo: running trials, and what they let one say."""
+"""Monte Carlo: running trials, and estimating masses from their counts."""

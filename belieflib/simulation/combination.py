@@ -20,7 +20,8 @@ def simulate_combination(
     """Estimate Dempster's combination of sources whose exact product is too large.
 
     Each trial draws a focal set from each source, and intersects them. `sources` and `axis` are
-    as in `combine`, and the options as in `Network.simulate`.
+    as in `combine`, and the options as in `Network.simulate`. The result holds the estimated
+    `mass` and `conflict`, with their confidence intervals.
 
     >>> from belieflib import Mass
     >>> sources = [Mass.simple(label, 0.5, ["a", "b"]) for label in "ab"]

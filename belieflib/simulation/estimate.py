@@ -1,4 +1,4 @@
-"""What a simulation found, and how sure that is."""
+"""The result of a simulation, with its confidence intervals."""
 
 from __future__ import annotations
 
@@ -53,20 +53,20 @@ class Estimate(Tabular):
         return {Subset(self._frame, 0): 0} | found
 
     def count(self, subset: SetLike) -> int:
-        """How many trials gave exactly this set."""
+        """Count the trials that gave exactly this set."""
         row = self._counts.sets.find(self._frame.mask(subset))
         return 0 if row is None else int(self._counts.values[row, 0])
 
     def mass_interval(self, subset: SetLike) -> Interval:
-        """The confidence interval of a set's mass."""
+        """Return the confidence interval ``(low, high)`` of a set's mass."""
         return self._interval(self.count(subset)) if self._frame.mask(subset) else (0.0, 0.0)
 
     def bel_interval(self, subset: SetLike) -> Interval:
-        """The confidence interval of a set's belief."""
+        """Return the confidence interval ``(low, high)`` of a set's belief."""
         return self._interval(self._count(self._counts.sets.inside(self._frame.mask(subset))))
 
     def pl_interval(self, subset: SetLike) -> Interval:
-        """The confidence interval of a set's plausibility."""
+        """Return the confidence interval ``(low, high)`` of a set's plausibility."""
         return self._interval(self._count(self._counts.sets.meeting(self._frame.mask(subset))))
 
     @property
@@ -75,7 +75,7 @@ class Estimate(Tabular):
         return binomial_interval(self.trials - self.survivors, self.trials, self.confidence)
 
     def table(self) -> Table:
-        """Each set's count, mass and interval, and last the count of ∅, which has no mass."""
+        """Tabulate each set's count, mass and interval. The last row counts the trials on ∅."""
         (empty, rejected), *others = self.counts.items()
         rows = [(s, count, count / self.survivors, *self._interval(count)) for s, count in others]
         last = empty, rejected, None, None, None
@@ -103,7 +103,7 @@ class Estimate(Tabular):
 
 
 def binomial_interval(count: int, trials: int, confidence: float) -> Interval:
-    """Clopper and Pearson's interval for a chance that came up `count` times."""
+    """Return the Clopper–Pearson interval for an outcome seen `count` times in `trials`."""
     from scipy.special import betainccinv, betaincinv
 
     tail = (1 - confidence) / 2

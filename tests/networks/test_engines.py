@@ -162,7 +162,7 @@ def test_symbols_give_the_formula_of_the_numbers(rest, question):
 @float_and_fraction
 @pytest.mark.parametrize("rest", ["ok", ...])
 @pytest.mark.parametrize("question", QUESTIONS, ids=str)
-def test_a_batch_gives_each_members_answer_even_where_it_has_no_bearing(number, rest, question):
+def test_a_batch_gives_each_elements_answer_even_where_it_has_no_bearing(number, rest, question):
     p = np.array([number(Fraction(i, 7)) for i in (0, 1, 5)])
     q = np.array([[number(Fraction(i, 5))] for i in (0, 3)])
     batch = alarm(p, q, rest).query(*question)
@@ -183,7 +183,7 @@ def test_an_empty_batch_gives_an_empty_batch(rest):
     assert alarm(np.zeros(0), 0.5, rest).query("pump", {"alarm": "off"}).mass.shape == (0,)
 
 
-def test_total_conflict_names_the_member_of_the_batch():
+def test_total_conflict_names_the_batch_element():
     with pytest.raises(TotalConflictError, match="evidence on 'alarm'") as caught:
         alarm(np.array([0.5, 1]), 1, "ok").query("pump", {"alarm": "off"})
     assert caught.value.index == (1,)
@@ -266,13 +266,13 @@ def test_more_one_valued_variables_than_an_array_has_axes():
     assert net.simulate(target, rng=0).mass[value] == pytest.approx(0.5, abs=0.01)
 
 
-def test_variables_too_densely_tied_are_refused_by_both_engines():
+def test_variables_too_densely_connected_are_refused_by_both_engines():
     net = Network(dict.fromkeys(range(30), (0, 1)))
     for i in range(30):
         for j in range(i):
             net.add_joint((i, j), {(0, 0): 0.5, ...: 0.5})
     for engine in (net.query, net.simulate):
-        with pytest.raises(SizeLimitError, match="too densely tied"):
+        with pytest.raises(SizeLimitError, match="too densely connected"):
             engine(0)
 
 

@@ -16,7 +16,7 @@ from belieflib import (
 from tests import oracle
 from tests.helpers import assert_mass, build, every_number, random_mass, tolerance
 
-# A few sets and many, in one machine word and in several.
+# A few sets and many, on up to 64 labels and on more.
 sizes = pytest.mark.parametrize(("n", "count"), [(3, 5), (3, 40), (12, 5), (12, 40)])
 XY = ProductFrame({"x": [0, 1], "y": [0, 1]})
 M = Mass.simple(0, 0.5, [0, 1])
@@ -77,7 +77,7 @@ def test_refining_and_coarsening(number, n, count):
         lambda m: coarsen(m, {"first": m.frame.where({"x": 0})}),
     ],
 )
-def test_batches_and_full_tables_move_as_their_members_do(move):
+def test_batches_and_full_tables_move_as_their_elements_do(move):
     frame = three_variables(1)
     tables = np.random.default_rng(0).dirichlet(np.ones(64), 3)
     result = move(Mass.from_dense(tables, frame))

@@ -151,3 +151,16 @@ def test_a_function_s_probabilities_are_never_taken_for_a_set(container):
     net = Network({"x": [0, 1], "y": [0, 1]})
     with pytest.raises(UsageError, match="a list stands for a set"):
         net.add_function("y", given="x", function=lambda x: container([1.0, 0.0]))
+
+
+def test_parts_and_shape_describe_what_was_added():
+    net = Network({"x": ["a", "b"], "y": [0, 1], "z": ["no", "yes"]})
+    assert (net.parts, net.shape) == ((), ())
+    net.add_prior("x", Mass.from_votes(["a", "b", "a"], 0.5, ["a", "b"]))
+    before = net.parts
+    net.add_function("z", given=("x", "y"), function=lambda x, y: "yes" if y else "no")
+    prior, function = net.parts
+    assert (prior.variables, prior.given, net.shape) == (("x",), (), (3,))
+    assert (function.variables, function.given) == (("z",), ("x", "y"))
+    assert [row["yes"] for row in function.rows] == [0, 1, 0, 1]
+    assert len(before) == 1
