@@ -8,7 +8,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple, Unpack
 
 from belieflib.core.checks import proportion
-from belieflib.core.errors import BeliefError, ModelError, UsageError
+from belieflib.core.errors import Advice, BeliefError, ModelError, UsageError
 from belieflib.core.mass import Mass, make_mass, storage_of
 from belieflib.core.text import listed
 from belieflib.faulttrees.circuit import Circuit
@@ -193,13 +193,15 @@ class FaultTree:
                     storage_of(event_mass(values[name], by_event.get(name, common), mission_time))
                 )
             except BeliefError as error:
-                raise type(error)(f"event {name!r}: {error}") from None
+                raise error.within(f"event {name!r}") from None
         return logic, masses
 
     def _logic(self, top: str | None) -> _Logic:
         if (top := self._top if top is None else top) is None:
             raise ModelError(
-                f"say which gate is the top, with top=; these feed no other: {listed(self._roots)}"
+                "say which gate is the top, with ",
+                Advice("top=", "--top"),
+                f"; these feed no other: {listed(self._roots)}",
             )
         self._check_name(top)
         if top not in self._compiled:
