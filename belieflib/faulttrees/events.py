@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from belieflib.core.checks import as_numbers, at_least, common_shape, first_index, is_nonnegative
-from belieflib.core.errors import MassError, ModelError, UsageError
+from belieflib.core.errors import Advice, MassError, ModelError, UsageError
 from belieflib.core.frame import Frame
 from belieflib.core.mass import Mass
 from belieflib.core.text import at_index
@@ -69,10 +69,14 @@ def event_mass(value: Any, reliability: Any, mission_time: Any) -> Mass:
     """Convert any description of an event to a mass, and discount it."""
     if callable(value) and not hasattr(value, "free_symbols"):
         if mission_time is None:
-            raise ModelError("it depends on time, so give mission_time")
+            raise ModelError("it depends on time, so give ", Advice("mission_time", "--mission-time"))
         value = value(mission_time)
     if value is None:
-        raise ModelError("it has no probability; give one in events, or (0, 1) if it is unknown")
+        raise ModelError(
+            "it has no probability; give one ",
+            Advice("in events, or (0, 1)", "with --events, or low 0 and high 1"),
+            " if it is unknown",
+        )
     if isinstance(value, bool | np.bool_):
         return Mass({"failed" if value else "working": 1}, STATES)
     if _is_house_batch(value):
