@@ -302,4 +302,4 @@ def _about(role: str, variable: object) -> Iterator[None]:
     try:
         yield
     except BeliefError as error:
-        raise type(error)(f"{role} {variable!r}: {error}") from None
+        raise error.within(f"{role} {variable!r}") from None
