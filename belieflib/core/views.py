@@ -93,14 +93,14 @@ def last_axis(rows: Packed) -> Values:
     return first_axis_last(values) if type(values) is np.ndarray else np.moveaxis(values, 0, -1)
 
 
-def as_array(rows: Packed) -> Any:
+def as_array(rows: Packed) -> NDArray[Any]:
     """The values as a read-only array, with their rows along the last axis."""
     array = to_floats(last_axis(rows))
     array.flags.writeable = False
     return array
 
 
-def array_by_label(formula: Callable[[View], Values], focal: Focal, n: int) -> Any:
+def array_by_label(formula: Callable[[View], Values], focal: Focal, n: int) -> NDArray[Any]:
     """A total of masses for each label, as a read-only array of shape ``(..., n)``."""
     rows = per_label(formula, focal, n, one_pass=True)
     if not isinstance(rows, list):
@@ -110,7 +110,7 @@ def array_by_label(formula: Callable[[View], Values], focal: Focal, n: int) -> A
     return array
 
 
-def subsets_at(masks: list[int], index: Index, frame: Frame) -> Any:
+def subsets_at(masks: list[int], index: Index, frame: Frame) -> NDArray[np.object_]:
     """An object array of the sets that `index` picks from `masks`."""
     if len(masks) > index.size:
         picked = (Subset(frame, masks[row]) for row in index.flat)
@@ -118,7 +118,7 @@ def subsets_at(masks: list[int], index: Index, frame: Frame) -> Any:
     return np.fromiter((Subset(frame, mask) for mask in masks), object).take(index)
 
 
-def sampled(focal: Focal, frame: Frame, size: int, rng: np.random.Generator) -> Any:
+def sampled(focal: Focal, frame: Frame, size: int, rng: np.random.Generator) -> NDArray[np.object_]:
     """`size` focal sets of each batch element, drawn by their masses."""
     sets, values, shape = pack(focal, frame.size)
     size = count_of(size, "size", least=0)

@@ -16,7 +16,7 @@ import numpy as np
 from belieflib.io.cells import ROUNDING, Floats, categories, is_spoiled_number, sums_to_one
 from belieflib.io.labels import is_stated_ignorance, stated_labels
 from belieflib.io.options import ReadOptions
-from belieflib.io.sets import members, names_a_set
+from belieflib.io.sets import names_a_set, parse_set
 from belieflib.io.sheet import Sheet
 from belieflib.io.words import METADATA_TITLES, RELIABILITY, WEIGHT, keyword
 from belieflib.kernels.numbers.kinds import Flags
@@ -31,7 +31,7 @@ def titled(sheet: Sheet, titles: Sequence[str], among: Sequence[int]) -> int | N
 def sure_sets(texts: Sequence[str], options: ReadOptions) -> list[bool]:
     """Tell which texts are sets by their spelling, or by sharing a label with another set."""
     stated = stated_labels(options)
-    parsed = [members(text, stated, options.letters) for text in texts]
+    parsed = [parse_set(text, stated, options.letters) for text in texts]
     sets = [() if labels is ... else labels for labels in parsed]
     if stated:
         # A near miss counts, so that it is reported and not dropped.
@@ -105,8 +105,8 @@ def set_columns(sheet: Sheet, free: Sequence[int], options: ReadOptions) -> SetC
         usual.add(numeric[-1])
     # Whoever writes {A} for one label writes it for all.
     braced = any(names_a_set(titles[i]) and _is_singleton(titles[i]) for i in sure)
-    readings = _readings(sheet, sure, numeric, usual, braced)
-    chosen = sorted(sure + max(readings, key=lambda x: _fit(sheet, sure + x, options)))
+    candidates = _candidates(sheet, sure, numeric, usual, braced)
+    chosen = sorted(sure + max(candidates, key=lambda x: _fit(sheet, sure + x, options)))
     if not chosen:
         return SetColumns([], [])
     counted, whole_rows = set(chosen), _vouching_rows(sheet, chosen, options)
@@ -133,18 +133,18 @@ def set_columns(sheet: Sheet, free: Sequence[int], options: ReadOptions) -> SetC
     return SetColumns(chosen, sorted(set(unsettled)))
 
 
-def _readings(
+def _candidates(
     sheet: Sheet, sure: list[int], numeric: list[int], usual: set[int], braced: bool
 ) -> list[list[int]]:
     """List the choices of further columns that could be masses, the likeliest first."""
     masslike = [i for i in numeric if _looks_like_masses(sheet, i)]
     plain = [i for i in masslike if i not in usual]
-    readings = [plain, *([*plain, i] for i in masslike if i in usual), masslike]
+    candidates = [plain, *([*plain, i] for i in masslike if i in usual), masslike]
     if braced:
-        readings.insert(0, [])
+        candidates.insert(0, [])
     elif not plain or not all(_looks_like_masses(sheet, i) for i in sure + plain):
-        readings.insert(0, [i for i in numeric if i not in usual])  # counts, or per cent
-    return [reading for i, reading in enumerate(readings) if reading not in readings[:i]]
+        candidates.insert(0, [i for i in numeric if i not in usual])  # counts, or per cent
+    return [columns for i, columns in enumerate(candidates) if columns not in candidates[:i]]
 
 
 def _fit(sheet: Sheet, columns: Sequence[int], options: ReadOptions) -> tuple[int, float]:
@@ -192,5 +192,5 @@ def _may_hold_mass(sheet: Sheet, column: int, sets: Sequence[int], options: Read
 
 
 def _is_singleton(text: str) -> bool:
-    labels = members(text)
+    labels = parse_set(text)
     return labels is not ... and len(labels) == 1

@@ -119,14 +119,14 @@ def _rows_with_numbers(lines: list[str], delimiter: str) -> tuple[int, int]:
 def _rejoin(row: list[str], delimiter: str) -> list[str]:
     """Put back together a set typed without quotes, such as {A,B}."""
     cells: list[str] = []
-    opened = None
+    open_brace = None
     for cell in row:
         cells.append(cell)
         if "{" in cell:
-            opened = None if "}" in cell else len(cells) - 1
-        elif "}" in cell and opened is not None:
-            cells[opened:] = [delimiter.join(cells[opened:])]
-            opened = None
+            open_brace = None if "}" in cell else len(cells) - 1
+        elif "}" in cell and open_brace is not None:
+            cells[open_brace:] = [delimiter.join(cells[open_brace:])]
+            open_brace = None
     return cells
 
 

@@ -52,7 +52,7 @@ def flattened(masses: Any, remedy: str, may_round: bool = False) -> Flat:
     masses = named(masses)
     grouped = is_grouped(masses)
     frame, sources = None, []
-    for group, name, mass in _members(masses if grouped else {"": masses}):
+    for group, name, mass in _sources(masses if grouped else {"": masses}):
         frame = mass.frame if frame is None else frame
         why = _obstacle(mass, frame)
         if why is None:
@@ -70,11 +70,11 @@ def flattened(masses: Any, remedy: str, may_round: bool = False) -> Flat:
     return Flat(frame, grouped, sources)
 
 
-def _members(groups: Mapping[Any, Mapping[Any, Any]]) -> Iterator[tuple[Any, Any, Mass]]:
-    for group, members in groups.items():
-        if not members:
+def _sources(groups: Mapping[Any, Mapping[Any, Any]]) -> Iterator[tuple[Any, Any, Mass]]:
+    for group, sources in groups.items():
+        if not sources:
             raise UsageError("a table needs at least one mass, and so does each of its groups")
-        for name, mass in members.items():
+        for name, mass in sources.items():
             if not isinstance(mass, Mass):
                 raise UsageError(f"{name!r} must be a Mass, not {type(mass).__name__}")
             yield group, name, mass

@@ -39,7 +39,7 @@ _NUMBERS = {
 
 
 def to_json(value: Mass | Network | Mapping[Any, Any]) -> str:
-    """A mass, a batch, a network, or a mapping from names to these, as JSON that loses nothing.
+    """Return lossless JSON text for a mass, a batch, a network, or a mapping from names to these.
 
     >>> m = Mass.simple(("x", 1), Fraction(1, 3), [("x", 1), 2])
     >>> from_json(to_json(m)) == m
@@ -49,7 +49,9 @@ def to_json(value: Mass | Network | Mapping[Any, Any]) -> str:
 
 
 def from_json(text: str | bytes) -> Any:
-    """Read what `to_json` wrote. The masses are checked like any other input.
+    """Read what `to_json` wrote, and return that `Mass`, `Network` or dict of them by name.
+
+    The masses are checked like any other input. Faulty JSON raises `FileFormatError`.
 
     >>> m = Mass({"a": 0.3, "b": 0.1, ...: 0.6}, ["a", "b"])
     >>> from_json(to_json(m)) == m
@@ -176,13 +178,13 @@ def _encoded_mass(mass: Mass) -> dict[str, Any]:
 
 
 def _decoded_mass(document: dict[str, Any], frame: Frame) -> Mass:
-    members = [_list_of(int, positions) for positions in document["sets"]]
+    position_lists = [_list_of(int, positions) for positions in document["sets"]]
     shape = tuple(_list_of(int, document["shape"]))
-    if any(number < 0 for numbers in (*members, shape) for number in numbers):
+    if any(number < 0 for numbers in (*position_lists, shape) for number in numbers):
         raise ValueError("a position or a length is negative")
-    if any(position >= frame.size for positions in members for position in positions):
+    if any(position >= frame.size for positions in position_lists for position in positions):
         raise ValueError("a position lies beyond the frame")
-    masks = [mask_from(positions, frame.size) for positions in members]
+    masks = [mask_from(positions, frame.size) for positions in position_lists]
     if not masks or len(set(masks)) < len(masks):
         raise ValueError("there must be at least one set, and none twice")
     if not shape and document["numbers"] == "float" and _is_plain(document["values"], len(masks)):
@@ -191,7 +193,7 @@ def _decoded_mass(document: dict[str, Any], frame: Frame) -> Mass:
         )
     values = _decoded_values(document)
     if values.shape != (len(masks), math.prod(shape)):
-        raise ValueError("values must have a row for each set, and a column for each member")
+        raise ValueError("values must have a row for each set, and a column for each batch element")
     stored = Packed(Sets.of(masks, frame.size), values, shape)
     rescaled = summing_to_one(stored, frame, 0)
     # What this library wrote misses 1 by rounding alone, and comes back bit for bit.

@@ -11,7 +11,7 @@ from belieflib.core.errors import FileFormatError, UsageError
 from belieflib.core.frame import Frame
 from belieflib.io import doubts, words
 from belieflib.io.options import ReadOptions
-from belieflib.io.sets import Members, Quoted, is_surely_split, members, tidy, unwrapped
+from belieflib.io.sets import Quoted, SetLabels, is_surely_split, parse_set, tidy, unwrapped
 from belieflib.kernels import limits
 
 OTHER_LABELS = object()  # in the frame of a pooled table, it stands for those of the other tables
@@ -41,19 +41,19 @@ def is_stated_ignorance(text: str, spellings: Sequence[str]) -> bool:
     return any(unwrapped(tidy(text)).casefold() == unwrapped(tidy(x)).casefold() for x in spellings)
 
 
-def parse_sets(texts: Sequence[str], options: ReadOptions) -> list[Members]:
+def parse_sets(texts: Sequence[str], options: ReadOptions) -> list[SetLabels]:
     """Return each text's labels, or ... for the frame."""
     texts = list(map(tidy, texts))
     unsplit = stated_labels(options) or _unsplit_labels(texts, options)
     return [
         ...
         if is_stated_ignorance(text, options.ignorance)
-        else members(text, unsplit, options.letters)
+        else parse_set(text, unsplit, options.letters)
         for text in texts
     ]
 
 
-def labels_in(sets: Sequence[Members]) -> dict[str, int]:
+def labels_in(sets: Sequence[SetLabels]) -> dict[str, int]:
     """Map each label, in order of appearance, to the first set that has it."""
     first_use: dict[str, int] = {}
     for i, labels in enumerate(sets):
@@ -98,8 +98,8 @@ def read_sets(
 def _unsplit_labels(texts: Sequence[str], options: ReadOptions) -> set[str]:
     """Return the texts that could be sets but are labels here: [red], HIV/AIDS, (0, 5] or Theta."""
     found = {part for text in texts if "[" in text for part in re.findall(r"\[[^][]*\]", text)}
-    uses = Counter(x for text in texts if (s := members(text, found)) is not ... for x in s)
-    plain = all(members(part, (), options.letters) == (part[1:-1],) for part in found)
+    uses = Counter(x for text in texts if (s := parse_set(text, found)) is not ... for x in s)
+    plain = all(parse_set(part, (), options.letters) == (part[1:-1],) for part in found)
     if not plain or any(part[1:-1] in uses for part in found):  # the brackets mark sets
         found = set()
     for text in texts:
@@ -108,7 +108,7 @@ def _unsplit_labels(texts: Sequence[str], options: ReadOptions) -> set[str]:
         elif re.fullmatch(r"[^][(){}|∪,;]{2,} \([^][(){}|∪]*\)", text) and unwrapped(text) == text:
             found.add(text)  # a remark in brackets, as in "Cancer (lung, stage 2)"
         elif re.fullmatch(r"[^][(){}|∪,;]*\S[/+]\S.*|.* / .*", text) and not is_surely_split(text):
-            parts = members(text)
+            parts = parse_set(text)
             if parts is not ... and all(uses[part] == 1 for part in parts):
                 found.add(text)
     # A name such as Theta is a label where Ω has another spelling, and the name has a reason.
@@ -129,7 +129,7 @@ def _may_be_label(name: str, labels: Counter[str] | dict[str, int]) -> bool:
 
 
 def _not_sets(
-    texts: Sequence[str], sets: Sequence[Members], stated: Container[str], options: ReadOptions
+    texts: Sequence[str], sets: Sequence[SetLabels], stated: Container[str], options: ReadOptions
 ) -> Questions:
     """Yield the intervals and intersections, which are no sets of labels."""
     pairs = {i for i, text in enumerate(texts) if doubts.is_interval(text)}
@@ -149,7 +149,7 @@ def _not_sets(
 
 
 def _split_questions(
-    texts: Sequence[str], sets: Sequence[Members], options: ReadOptions, context: Context
+    texts: Sequence[str], sets: Sequence[SetLabels], options: ReadOptions, context: Context
 ) -> Questions:
     """Ask about A/B, A + B and "A, B", unless each of their parts stands elsewhere."""
     loose = {
@@ -167,12 +167,12 @@ def _split_questions(
             yield i, f"{why}or {options.spell_frame(list(labels_in(whole)))} if it is one"
 
 
-def _unquoted(sets: Sequence[Members]) -> dict[str, int]:
+def _unquoted(sets: Sequence[SetLabels]) -> dict[str, int]:
     return labels_in([s if s is ... else tuple(x for x in s if type(x) is str) for s in sets])
 
 
 def _label_questions(
-    texts: Sequence[str], sets: Sequence[Members], options: ReadOptions, context: Context
+    texts: Sequence[str], sets: Sequence[SetLabels], options: ReadOptions, context: Context
 ) -> Questions:
     """Ask about labels that are more likely a slip or a set."""
     labels, unquoted = labels_in(sets), _unquoted(sets)
@@ -185,7 +185,7 @@ def _label_questions(
 
 
 def _ignorance_questions(
-    texts: Sequence[str], sets: Sequence[Members], options: ReadOptions, context: Context
+    texts: Sequence[str], sets: Sequence[SetLabels], options: ReadOptions, context: Context
 ) -> Questions:
     """Ask about a label that may be Ω, and about an Ω that may be a label."""
     if "Ω" in options.ignorance or any(is_stated_ignorance(x, options.ignorance) for x in texts):
@@ -209,7 +209,7 @@ def _ignorance_questions(
 
 
 def _placed_like_ignorance(
-    texts: Sequence[str], sets: Sequence[Members], context: Context
+    texts: Sequence[str], sets: Sequence[SetLabels], context: Context
 ) -> tuple[str, ...]:
     """Return the label that ends every source, if the table treats it as it does no other."""
     if context.last is None or (last := sets[context.last]) is ... or len(last) != 1:

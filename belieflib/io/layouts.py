@@ -81,7 +81,7 @@ def _layout(sheet: Sheet, roles: Roles, options: ReadOptions) -> str:
         has_three = len(free) + (roles.source is not None) == 3
         if has_three and numeric == free[-1:] and not is_numeric(sheet, free[-2]):
             return "long"
-    long.check_for_supports(sheet, roles, long.supports_readings(sheet, roles), options, True)
+    long.check_for_supports(sheet, roles, long.supports_candidates(sheet, roles), options, True)
     corner = keyword(sheet.header[free[0]])
     # The corners "BBA" and "BPA" stand over sets as often as over sources.
     if has_set_titles or corner in words.SOURCE_TITLES[:-2] or roles.by is not None or not numeric:

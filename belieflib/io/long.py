@@ -90,7 +90,7 @@ def read_long(sheet: Sheet, roles: Roles, options: ReadOptions) -> Evidence:
 
 
 def read_supports(sheet: Sheet, roles: Roles, options: ReadOptions) -> Evidence:
-    """Read each source's rows as the members of one set, with one support and the rest on Ω."""
+    """Read each source's rows as the labels of one set, with one support and the rest on Ω."""
     columns, is_guess = _columns(sheet, roles, options)
     if options.sums == "normalize":
         raise sheet.error("supports cannot be normalised. Write each as 0.4 or 40%")
@@ -130,7 +130,7 @@ def is_written_so(sheet: Sheet, columns: Columns) -> bool:
     return has_titles and all(x in ("Ω", "∅") or x[:1] + x[-1:] == "{}" for x in texts)
 
 
-def supports_readings(sheet: Sheet, roles: Roles) -> list[Columns]:
+def supports_candidates(sheet: Sheet, roles: Roles) -> list[Columns]:
     """List how a seemingly wide table could be one of supports: a number or two, and two keys."""
     free = [i for i in roles.free if keyword(sheet.header[i]) != words.RELIABILITY]
     numbers = [i for i in free if has_fractions(sheet, i)]
@@ -146,19 +146,19 @@ def supports_readings(sheet: Sheet, roles: Roles) -> list[Columns]:
 def check_for_supports(
     sheet: Sheet,
     roles: Roles,
-    readings: Sequence[Columns],
+    candidates: Sequence[Columns],
     options: ReadOptions,
     may_be_wide: bool = False,
 ) -> None:
     """Ask about a table whose sources each repeat one number, as a table of symptoms does."""
-    for columns in readings:
+    for columns in candidates:
         if _has_supports(sheet, roles, columns, must_repeat=True):
             assert columns.source is not None
             source, member = sheet.header[columns.source], sheet.header[columns.set]
             rest = "rest" if options.sums == "strict" else options.sums
             other = columns.as_options(sheet, "long", options, sums=rest) + " if each row is a"
             other += " focal set with that mass"
-            if _swapped(columns) in readings and _has_supports(sheet, roles, _swapped(columns)):
+            if _swapped(columns) in candidates and _has_supports(sheet, roles, _swapped(columns)):
                 other += f". If it is each {member!r} that is evidence, swap the two titles"
             elif may_be_wide:
                 other += f", or {options.spell('layout', 'wide')} if each row is a source"
@@ -177,7 +177,7 @@ def _offer_supports(sheet: Sheet, roles: Roles, columns: Columns, options: ReadO
 
 
 def _has_supports(sheet: Sheet, roles: Roles, columns: Columns, must_repeat: bool = False) -> bool:
-    """Tell whether each source has one number and no member twice, and if any has several rows."""
+    """Tell whether each source has one number and no label twice, and if any has several rows."""
     if columns.source is None or not sheet.columns[columns.source].all():
         return False
     sources, values = _sources(sheet, roles, columns), sheet.numbers(columns.mass)
@@ -187,8 +187,8 @@ def _has_supports(sheet: Sheet, roles: Roles, columns: Columns, must_repeat: boo
         return False
     if not (is_same & (values <= 1)).all():
         return False
-    members, member_of = categories(sheet.columns[columns.set])
-    return first_repeat(sources.source_of * len(members) + member_of) is None
+    labels, label_of = categories(sheet.columns[columns.set])
+    return first_repeat(sources.source_of * len(labels) + label_of) is None
 
 
 def _columns(sheet: Sheet, roles: Roles, options: ReadOptions) -> tuple[Columns, bool]:

@@ -17,7 +17,7 @@ from belieflib.core.product_frame import ProductFrame, frame_of, known_names
 from belieflib.core.text import listed
 from belieflib.io.cells import ROUNDING, number
 from belieflib.io.json import from_json
-from belieflib.io.sets import members, tidy
+from belieflib.io.sets import parse_set, tidy
 from belieflib.io.text import decoded, errors_at, named_data
 from belieflib.kernels import limits
 from belieflib.networks.network import Network
@@ -70,7 +70,7 @@ def _set_reader(frame: Frame) -> Callable[[Any], Subset]:
         if not texts:
             raise FileFormatError("a set is blank; write Ω if nothing is known")
         if isinstance(texts, str):
-            texts = members(texts, labels)
+            texts = parse_set(texts, labels)
         if texts is ...:
             return frame.subset(...)
         if strangers := [text for text in texts if text not in accepted]:
@@ -187,7 +187,7 @@ def _add_joint(net: Network, entry: dict[str, Any]) -> None:
 
 
 def _joint_set(spelled: Any, frame: ProductFrame) -> Subset:
-    if isinstance(spelled, str) and members(spelled) is ...:
+    if isinstance(spelled, str) and parse_set(spelled) is ...:
         return frame.subset(...)
     subset, readers = frame.subset(), list(map(_set_reader, frame.variables.values()))
     for values in spelled if isinstance(spelled, list) and spelled else [None]:

@@ -16,11 +16,11 @@ from belieflib.core.mass import Mass, make_mass
 from belieflib.core.product_frame import ProductFrame
 from belieflib.io.labels import Context, read_sets
 from belieflib.io.options import ReadOptions
-from belieflib.io.sets import members
+from belieflib.io.sets import parse_set
 
 
 def from_pandas(data: Any, frame: FrameLike | None = None, *, ignorance: str | None = None) -> Mass:
-    """A mass from a Series indexed by sets, or a batch from a DataFrame with a column for each.
+    """Make a mass from a Series indexed by sets, or a batch from a DataFrame with sets as columns.
 
     A set is a label, a frozenset of labels, or text as in a table of masses. A missing value is 0.
     The frame is by default the one that `Mass.to_pandas` recorded, or else the labels in use.
@@ -76,7 +76,7 @@ def _sets(titles: list[Any], frame: Frame | None, ignorance: str | None) -> list
         for title, inside in zip(titles, given, strict=True):
             if not isinstance(title, str):
                 labels += [] if title is ... else sorted(inside, key=str)
-            elif title != ignorance and (parts := members(title)) is not ...:
+            elif title != ignorance and (parts := parse_set(title)) is not ...:
                 labels += [own.get(part, part) for part in parts]
         frame = Frame(dict.fromkeys(labels))
     texts = [t for t in titles if isinstance(t, str) and (frame is None or t not in frame)]

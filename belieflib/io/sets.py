@@ -14,9 +14,9 @@ from belieflib.io.options import ReadOptions
 from belieflib.io.words import EMPTY_SIGNS, IGNORANCE, WHOLE_NAMES, WHOLE_SIGNS
 from belieflib.kernels.sets.bits import positions_of
 
-Members = tuple[str, ...] | EllipsisType
+SetLabels = tuple[str, ...] | EllipsisType
 
-_SEPARATORS = "∪,;|+/"  # the loosest first: {I/O, disk} has two members
+_SEPARATORS = "∪,;|+/"  # the loosest first: {I/O, disk} has two labels
 _WRAPPER = re.compile(
     r"(?:m|mass|frozenset)\s*\((.*)\)|m?\{([^{}]*)\}|\[([^][]*)\]|\(([^()]*)\)", re.I
 )
@@ -39,7 +39,7 @@ def names_a_set(text: str) -> bool:
 
 
 def is_surely_split(text: str) -> bool:
-    """Tell whether text lists members beyond doubt, as A|B and {A, B} do and HIV/AIDS does not."""
+    """Tell whether text lists labels beyond doubt, as A|B and {A, B} do and HIV/AIDS does not."""
     in_brackets = _WRAPPER.fullmatch(text) and re.search("[,;]", text)
     return bool("∪" in text or "|" in text or in_brackets or _QUOTED_SET.search(text))
 
@@ -58,7 +58,7 @@ class Quoted(str):
     __slots__ = ()
 
 
-def members(text: str, stated: Container[str] = (), letters: bool = False) -> Members:
+def parse_set(text: str, stated: Container[str] = (), letters: bool = False) -> SetLabels:
     """Return the labels that text names, or ... for the frame. A stated label is never split."""
     text = tidy(text)
     for _ in range(_MAX_WRAPPERS):
@@ -85,7 +85,7 @@ def members(text: str, stated: Container[str] = (), letters: bool = False) -> Me
 
 
 def _label(text: str, stated: Container[str]) -> str:
-    """Strip a member of its own braces or quotes, as in {A} ∪ {B} and {'A', 'B'}."""
+    """Strip a label of its own braces or quotes, as in {A} ∪ {B} and {'A', 'B'}."""
     text = text.strip()
     wrapped = len(text) > 2 and text[0] + text[-1] in ("{}", "''", '""')
     return text[1:-1].strip() if wrapped and text not in stated else text
@@ -94,7 +94,7 @@ def _label(text: str, stated: Container[str]) -> str:
 def set_speller(frame: Frame) -> Callable[[int], str]:
     """Return a function from a bitmask to text that `read_sets` reads as that set.
 
-    A set has its members in quotes if any could be read as something else.
+    A set has its labels in quotes if any could be read as something else.
     """
     labels = list(map(str, frame))
     cases = Counter(map(str.casefold, labels))
@@ -105,7 +105,7 @@ def set_speller(frame: Frame) -> Callable[[int], str]:
         if cases[label.casefold()] > 1
         or label.casefold() in IGNORANCE
         or _SYNTAX.search(label)
-        or members(label) != (label,)
+        or parse_set(label) != (label,)
     )
 
     def spell(mask: int) -> str:

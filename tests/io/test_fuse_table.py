@@ -155,3 +155,11 @@ def test_files_are_pooled_into_one_group(tmp_path):
 def test_bad_arguments_are_refused(name):
     with pytest.raises(bl.UsageError, match=r"nonsense|command_line"):
         bl.fuse_table(io.StringIO(CLASH), by="day", **{name: {"nonsense": 1}})
+
+
+def test_an_error_keeps_its_kind_and_reason_under_the_name_of_its_group():
+    with pytest.raises(bl.DomainError, match="day 'Mon': cautious is not applicable") as caught:
+        bl.fuse_table(io.StringIO(CLASH + "\nMon,ear,1,0,0"), by="day", rule="cautious")
+    error = pickle.loads(pickle.dumps(caught.value))
+    assert error.operation == "cautious"
+    assert str(error) == f"<input>, day 'Mon': cautious is not applicable: {error.reason}"

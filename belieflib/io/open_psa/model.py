@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial, reduce
-from typing import Any
+from typing import Any, cast
 
 from belieflib.core.errors import BeliefError, ModelError
 from belieflib.core.text import listed
-from belieflib.faulttrees.gates import KINDS, Formula, Gate
+from belieflib.faulttrees.gates import KINDS, Formula, Gate, GateKind
 from belieflib.faulttrees.tree import FaultTree
 from belieflib.io.open_psa.elements import REFERENCES, Element
 from belieflib.io.open_psa.expressions import Expressions
@@ -72,6 +72,6 @@ def _gate(element: Element, inputs: list[Formula], name: str) -> Formula:
     try:
         if element.tag == "iff" and inputs:  # the standard takes it as associative
             return reduce(partial(Gate, "iff"), inputs)
-        return Gate(element.tag, *inputs, **bounds)
+        return Gate(cast("GateKind", element.tag), *inputs, **bounds)
     except BeliefError as error:
         raise element.error(f"in the gate {name!r}, {error}", ModelError) from None
