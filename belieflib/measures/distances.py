@@ -117,13 +117,13 @@ def jousselme_similarities(masses: Mass) -> NDArray[Any]:
     distances = distance_matrix(masses)
     sets, values, (count, *rest) = pack(storage_of(masses), masses.frame.size)
     if kind_of(values) is Kind.SYMBOLIC or not distances.size:
-        return 1 - distances
+        return np.asarray(1 - distances)
     # 1 − d² is a sum with no subtraction: what the two share, and how each differs within itself.
     floats = np.asarray(values, dtype=float)
     within = squares(sets, floats, lambda *sizes: 0.5 - _half_jaccard(*sizes)).reshape(count, -1).T
     shared = 2 * gram(sets, floats.reshape(len(sets), count, -1), _half_jaccard)
     total = shared + within[:, :, None] + within[:, None]
-    return total.reshape(*rest, count, count) / (1 + distances)
+    return np.asarray(total.reshape(*rest, count, count) / (1 + distances))
 
 
 def _distance(first: Mass, second: Mass, similarity: Similarity) -> PerElement:

@@ -15,7 +15,7 @@ from belieflib.kernels.arrays.in_place import add_masses
 from belieflib.kernels.arrays.totals import per_element
 from belieflib.kernels.numbers.kinds import Kind, Values, divide_where_nonzero, kind_of, map_entries
 from belieflib.kernels.numbers.symbols import square_root
-from belieflib.kernels.run import broadcast
+from belieflib.kernels.run import broadcast, evaluate
 from belieflib.kernels.sets.lists import Sets
 from belieflib.kernels.storage import Focal, Packed, is_moderate, pack_alike
 from belieflib.measures.bilinear_forms import Similarity, gram, square_of_few, squares
@@ -30,13 +30,21 @@ def distance_of(a: Focal, b: Focal, n: int, similarity: Similarity) -> PerElemen
         if max(map(abs, gaps.values())) >= limits.MODERATE:
             return min(math.sqrt(max(square_of_few(gaps, n, similarity), 0.0)), 1.0)
 
-    first, second = broadcast(pack_alike((a, b), n))
-    with np.errstate(under="ignore"):
-        if first.sets is second.sets or np.array_equal(first.sets.bitmasks, second.sets.bitmasks):
-            sets, differences = first.sets, first.values - second.values
+    @np.errstate(under="ignore")
+    def kernel(a: Packed, b: Packed) -> Packed:
+        if a.sets is b.sets:
+            sets, differences = a.sets, a.values - b.values
         else:
-            sets, differences, _ = add_masses([first, Packed(second.sets, -second.values)])
-        return per_element(_norms(sets, differences, similarity)[None], first.shape)
+            sets, differences, _ = add_masses([a, Packed(b.sets, -b.values)])
+        return Packed(Sets.of((0,), 1), _norms(sets, differences, similarity)[None])
+
+    first, second = broadcast(pack_alike((a, b), n))
+    if first.sets is not second.sets and np.array_equal(first.sets.bitmasks, second.sets.bitmasks):
+        second = second._replace(sets=first.sets)
+    # Each block of a batch compares all the sets again, so blocks pay only if the sets are few.
+    if len(first.sets) + len(second.sets) <= limits.FEW_SETS:
+        return per_element(evaluate(kernel, [first, second], n).values, first.shape)
+    return per_element(kernel(first, second).values, first.shape)
 
 
 def distances_between(batch: Packed, similarity: Similarity) -> NDArray[Any]:
@@ -59,7 +67,7 @@ def distances_between(batch: Packed, similarity: Similarity) -> NDArray[Any]:
             band[m, i, j] = _norms(sets, differences, similarity)
         band[:, :, :step] += band[:, :, :step].transpose(0, 2, 1)
         out[:, rows, columns], out[:, columns, rows] = band, band.transpose(0, 2, 1)
-    return out.reshape(*rest, count, count)
+    return np.reshape(out, (*rest, count, count))
 
 
 def _norms(sets: Sets, differences: Values, similarity: Similarity) -> Values:

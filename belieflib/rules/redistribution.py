@@ -88,7 +88,7 @@ def redistribute_conflict(sources: Sequence[Focal], n: int, by_product: bool) ->
         limits.check_size(work, most, f"focal sets in tuples{hint}")
         if len(arrays) > 2:
             limits.check_size(work * batch_size, 20 * most, f"focal sets in tuples{hint}")
-        is_large = batch_size >= limits.LARGE_BATCH or work * batch_size > limits.BLOCK_NUMBERS
+        is_large = batch_size >= limits.LARGE_BATCH or work * batch_size > limits.SLAB_NUMBERS
         if len(arrays) == 2 and is_large:
             return compact(evaluate(_by_rows, arrays, n))
         returned = evaluate(partial(_by_listing, by_product), arrays, n, work)
