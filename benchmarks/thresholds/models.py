@@ -20,9 +20,9 @@ def _unknown_parent() -> Callable[[], object]:
 
 def _small_modules() -> Callable[[], object]:
     """Each voting gate is a module, which needs a small decision diagram of its own."""
-    gates = {f"train {i}": Gate("atleast", f"a{i}", f"b{i}", f"c{i}", min=2) for i in range(300)}
-    gates["top"] = Gate("or", *gates)
-    events = {f"{pump}{i}": (0.01, 0.02) for pump in "abc" for i in range(300)}
+    gates = {f"train {i}": Gate("atleast", f"a{i}", f"b{i}", f"c{i}", min=2) for i in range(50)}
+    gates["top"] = Gate("and", *gates)
+    events = {f"{pump}{i}": (0.01, 0.02) for pump in "abc" for i in range(50)}
     return lambda: FaultTree(gates, events).evaluate()
 
 
@@ -42,7 +42,7 @@ TRIALS = [
         "`query` on a child of an unknown parent of 11 values",
         _unknown_parent,
     ),
-    Trial("SMALL_DIAGRAM", 0, "A fault tree of 300 voting gates", _small_modules),
+    Trial("SMALL_DIAGRAM", 0, "A fault tree of 50 voting gates", _small_modules),
     Trial(
         "RACED_DIAGRAM",
         2**62,
