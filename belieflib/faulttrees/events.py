@@ -69,7 +69,9 @@ def event_mass(value: Any, reliability: Any, mission_time: Any) -> Mass:
     """Convert any description of an event to a mass, and discount it."""
     if callable(value) and not hasattr(value, "free_symbols"):
         if mission_time is None:
-            raise ModelError("it depends on time, so give ", Advice("mission_time", "--mission-time"))
+            raise ModelError(
+                "it depends on time, so give ", Advice("mission_time", "--mission-time")
+            )
         value = value(mission_time)
     if value is None:
         raise ModelError(
