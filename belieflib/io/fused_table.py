@@ -18,6 +18,12 @@ from belieflib.kernels.storage import pack
 class FusedTable:
     """The fused mass and the conflict of each group of a table, in the table's order.
 
+    >>> from io import StringIO
+    >>> from belieflib import fuse_table
+    >>> fused = fuse_table(StringIO("source,a,b,Ω\\nx,0.5,0,0.5\\ny,0,1,0"))
+    >>> fused.conflict.tolist(), fused.mass.at[0]
+    ([0.5], Mass({'b': 1.0}, ['a', 'b']))
+
     Attributes:
         groups: The groups' names. Without `by`, the whole table is one group, named None.
         conflict: The conflict K among each group's sources, as an array.
