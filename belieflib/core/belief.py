@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Any, NoReturn, Self, cast
+from typing import Any, NoReturn, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -86,7 +86,7 @@ class SetFunction(ABC):
         """The value of every subset, as an array of shape ``(..., 2**n)``."""
         mass = self._mass
         table = tables.table_of(storage_of(mass), mass.frame.size, self._sums)
-        return cast("NDArray[Any]", views.as_array(table))
+        return views.as_array(table)
 
     @abstractmethod
     def __getitem__(self, subset: SetLike) -> PerElement: ...

@@ -57,7 +57,7 @@ def nested(rows: Values, by_size: bool = False) -> Focal:
     given = pack_batch(singletons(n), rows)
     ranked, order = _sort_descending(given.values)
     width = ranked.shape[1]
-    limits.check_size(-(-n // 64) * n * width, limits.MAX_PAIRS, "words of focal sets")
+    limits.check_size(-(-n // 64) * n * width, limits.MAX_PAIRS, "bitmasks of 64 labels")
     following = np.concatenate([ranked[1:], 0 * ranked[:1]])
     drops = zero_within_error(
         ranked - following, 0 if is_object(ranked) else limits.TIE_TOLERANCE * ranked

@@ -20,7 +20,7 @@ from belieflib.core.checks import (
 )
 from belieflib.core.errors import FrameError, MassError, UsageError
 from belieflib.core.frame import Frame, SetLike
-from belieflib.core.labels import by_label, by_set, for_members
+from belieflib.core.labels import by_label, by_set, for_elements
 from belieflib.core.named_arrays import Axis, NamedArray, holds_names, named_array
 from belieflib.core.votes import NO_DATA, label_flags, label_positions, named_labels
 from belieflib.kernels import limits
@@ -77,7 +77,7 @@ def from_probabilities(probabilities: Any, frame: Frame, reliability: Any) -> Fo
     n = frame.size
     rows, rounding, batch_axes = by_label(probabilities, frame, "probabilities")
     reliability = proportion(
-        for_members(reliability, frame, "reliability", batch_axes), "reliability"
+        for_elements(reliability, frame, "reliability", batch_axes), "reliability"
     )
     if rows.ndim == 1 and is_integer(rows):
         certain = _check_and_pack(singletons(n), rows, frame, 0)
@@ -104,7 +104,7 @@ def from_dirichlet(alpha: Any, frame: Frame) -> Focal:
 def from_counts(counts: Any, frame: Frame, prior: Any) -> Focal:
     """Build a mass from the count of each label, and a `prior` count of unseen cases."""
     rows, _, batch_axes = by_label(counts, frame, "counts")
-    prior = at_least(for_members(prior, frame, "prior", batch_axes), 0, "prior")
+    prior = at_least(for_elements(prior, frame, "prior", batch_axes), 0, "prior")
     checked = at_least(rows, 0, "counts")
     if is_integer(rows) and kind_of(prior) in (Kind.FRACTION, Kind.SYMBOLIC):
         checked = convert(rows, Kind.FRACTION)
@@ -123,7 +123,7 @@ def from_confusion(matrix: Any, predicted: Any, frame: Frame, prior: Any, nodata
         )
     at_least(counts, 0, "counts")
     predicted, batch_axes = named_labels(predicted, frame)
-    prior = for_members(prior, frame, "prior", batch_axes)
+    prior = for_elements(prior, frame, "prior", batch_axes)
     positions = label_positions(predicted, frame, nodata)
     limits.check_size(frame.size * positions.size, limits.MAX_NUMBERS, "numbers")
     columns = counts.T[positions]
@@ -164,7 +164,7 @@ def _from_evidence(rows: Values, offset: int, prior: Any, frame: Frame) -> Focal
 def from_votes(labels: Any, confidence: Any, frame: Frame, nodata: Any) -> Focal:
     """Build a mass from the label that each voter chose, and how sure each was."""
     labels, batch_axes = named_labels(labels, frame)
-    confidence = for_members(confidence, frame, "confidence", batch_axes)
+    confidence = for_elements(confidence, frame, "confidence", batch_axes)
     positions, chosen = label_flags(labels, frame, nodata)
     if nodata is not ...:
         confidence = _fill_no_data(confidence, ~chosen.any(0), 0, "confidence")

@@ -81,7 +81,7 @@ def by_set(values: Any, masks: Sequence[int] | None, frame: Frame, what: str) ->
     return _by_name(data, Slots(unit, sets, find), what, complete=True)
 
 
-def for_members(value: Any, frame: Frame, what: str, batch_axes: tuple[Axis, ...] = ()) -> Any:
+def for_elements(value: Any, frame: Frame, what: str, batch_axes: tuple[Axis, ...] = ()) -> Any:
     """Put an option with one number per batch element in the order of the batch's names."""
     if type(value) in NAMELESS:
         return value

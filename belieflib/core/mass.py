@@ -13,14 +13,15 @@ from belieflib.core import consonant, construct, display, views
 from belieflib.core.checks import proportion
 from belieflib.core.errors import UsageError
 from belieflib.core.frame import Frame, FrameLike, SetLike, Subset, as_frame
-from belieflib.core.labels import as_contexts, for_members
+from belieflib.core.labels import as_contexts, for_elements
 from belieflib.core.named_arrays import NAMELESS
 from belieflib.core.normalizing import OnTotalConflict, normalized_product
 from belieflib.core.queries import Each, one_set, own_totals
 from belieflib.core.table import Table, Tabular
 from belieflib.core.types import LabelArray, PerElement
-from belieflib.kernels import batches, ops
-from belieflib.kernels.batches import are_close
+from belieflib.kernels import ops
+from belieflib.kernels.arrays import batches
+from belieflib.kernels.arrays.batches import are_close
 from belieflib.kernels.limits import DRIFT, FEW_SETS
 from belieflib.kernels.numbers.kinds import Number, Values, at_most_one
 from belieflib.kernels.ops import product
@@ -91,7 +92,7 @@ class Mass(Tabular):
         frame = as_frame(frame)
         if type(support) in (float, int, Fraction):
             return make_mass(construct.simple(frame.mask(subset), support, frame), frame)
-        support = proportion(for_members(support, frame, "support"), "support")
+        support = proportion(for_elements(support, frame, "support"), "support")
         mask = one_set(subset, frame, getattr(support, "shape", ()))
         return make_mass(construct.simple(mask, support, frame), frame)
 
@@ -290,9 +291,7 @@ class Mass(Tabular):
 
     def contour(self) -> LabelArray:
         """The plausibility of each label, as an array of shape ``(..., n)``."""
-        return cast(
-            "LabelArray", views.array_by_label(lambda m: m.contour(), self._focal, self._frame.size)
-        )
+        return views.array_by_label(lambda m: m.contour(), self._focal, self._frame.size)
 
     def to_dense(self) -> NDArray[Any]:
         """The mass of every subset, as an array of shape ``(..., 2**n)``."""
@@ -344,7 +343,7 @@ class Mass(Tabular):
             if (contexts := as_contexts(reliability, self._frame, self.shape)) is not None:
                 focal = construct.discounted_by_context(self._focal, contexts, self._frame)
                 return make_mass(focal, self._frame)
-            reliability = for_members(reliability, self._frame, "reliability")
+            reliability = for_elements(reliability, self._frame, "reliability")
         kept = proportion(reliability, "reliability")
         return make_mass(construct.discounted(self._focal, kept, self._frame), self._frame)
 

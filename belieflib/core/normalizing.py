@@ -13,7 +13,7 @@ from belieflib.core.checks import first_index
 from belieflib.core.errors import TotalConflictError, UsageError
 from belieflib.core.frame import Frame
 from belieflib.core.text import at_index, listed
-from belieflib.kernels.batches import element_at
+from belieflib.kernels.arrays.batches import element_at
 from belieflib.kernels.numbers.kinds import Values, nonzero
 from belieflib.kernels.ops import mass_on, product, transfer
 from belieflib.kernels.storage import Focal, has_conflict, masks_of

@@ -15,9 +15,9 @@ from belieflib.core.queries import Each, one_set, own_entries
 from belieflib.core.table import Table, Tabular
 from belieflib.core.text import listed
 from belieflib.core.types import LabelArray, PerElement, SetPerElement
+from belieflib.kernels.arrays.batches import index_batch
 from belieflib.kernels.arrays.in_place import cap_at_one
 from belieflib.kernels.arrays.totals import per_element
-from belieflib.kernels.batches import index_batch
 from belieflib.kernels.numbers.kinds import Flags, Number, Values, not_below, zeros
 from belieflib.kernels.sets.bitmasks import bitmasks_from_flags
 from belieflib.kernels.sets.bits import positions_of

@@ -29,8 +29,6 @@ from belieflib.kernels.wide import Wide, to_floats
 
 T = TypeVar("T")
 
-_PAIRS_AT_ONCE = 2**18  # This bounds the memory in which sets are compared.
-
 
 class Indexer(Generic[T]):
     """What ``batch.at`` returns: it takes any NumPy index."""
@@ -95,7 +93,7 @@ def last_axis(rows: Packed) -> Values:
 
 def as_array(rows: Packed) -> NDArray[Any]:
     """The values as a read-only array, with their rows along the last axis."""
-    array = to_floats(last_axis(rows))
+    array: NDArray[Any] = to_floats(last_axis(rows))
     array.flags.writeable = False
     return array
 
@@ -105,7 +103,7 @@ def array_by_label(formula: Callable[[View], Values], focal: Focal, n: int) -> N
     rows = per_label(formula, focal, n, one_pass=True)
     if not isinstance(rows, list):
         return as_array(rows._replace(values=cap_at_one(rows.values)))
-    array = cap_at_one(np.array(rows))
+    array: NDArray[Any] = cap_at_one(np.array(rows))
     array.flags.writeable = False
     return array
 
@@ -162,7 +160,7 @@ def _sum_over_pairs(mass: Packed, asked: NDArray[np.uint64]) -> NDArray[Any]:
     rows = np.flatnonzero(rows_in_use(mass.values))
     focal_sets, values = mass.sets.bitmasks[:, None, rows], mass.values[rows]
     sums = np.empty((2, asked.shape[1], values.shape[1]))
-    step = max(1, _PAIRS_AT_ONCE // max(1, focal_sets.size))
+    step = max(1, limits.SLAB_NUMBERS // 4 // max(1, focal_sets.size))
     for start in range(0, asked.shape[1], step):
         band = slice(start, start + step)
         common = focal_sets & asked[:, band, None]

@@ -23,7 +23,8 @@ from belieflib.core.types import PerElement, SetPerElement
 from belieflib.core.views import last_axis
 from belieflib.decision.effort import check_leaving_out, is_quick
 from belieflib.decision.fusion import Fusion
-from belieflib.kernels import batches, limits
+from belieflib.kernels import limits
+from belieflib.kernels.arrays import batches
 from belieflib.kernels.arrays.sums import sum_by_label
 from belieflib.kernels.numbers.kinds import Flags, nonzero
 from belieflib.kernels.sets.lists import singletons
@@ -63,6 +64,10 @@ class Explanation(Tabular):
         names: The sources' names or, failing that, their positions.
         mass: The fused mass, or None if the rule has no result.
         outcome: Its probabilities and decision, or the reason that there are none.
+
+    >>> from belieflib import Mass, explain
+    >>> explain({"eye": Mass.simple("a", 0.5, ["a", "b"])}).outcome.decision
+    {'a'}
     """
 
     def __init__(self, names: list[Any], fusion: Fusion, transform: Transform) -> None:

@@ -9,8 +9,9 @@ from belieflib.faulttrees.chances import Chances, Known, Slopes, Solution
 from belieflib.faulttrees.compiling import Layout, compile_module
 from belieflib.faulttrees.modules import DECREASING, NON_MONOTONE, Module
 from belieflib.kernels import limits
-from belieflib.kernels.arrays.sums import add_rows, group_sum
-from belieflib.kernels.numbers.kinds import Values, is_object, nonzero, zeros
+from belieflib.kernels.arrays.sums import group_sum
+from belieflib.kernels.numbers.kinds import Index, Values, is_object, nonzero, zeros
+from belieflib.kernels.wide import Wide
 
 # A difference this small relative to its terms could miss the promised precision.
 _CANCELLED = 16 * limits.ROUNDING / limits.PRODUCT_PRECISION
@@ -157,3 +158,13 @@ class _Pass:
             first = np.where(near_one, theirs[others ^ 1], first)
             second = np.where(near_one, mine[rows ^ 1], second)
         return first - second, first
+
+
+def add_rows(out: Values, index: Index, values: Values) -> None:
+    """`group_sum` into an existing array, at a cost that does not depend on its size."""
+    if isinstance(out, Wide):
+        rows, index = np.unique(index, return_inverse=True)
+        out[rows] += group_sum(values, index, len(rows))
+    else:
+        cells = np.add.outer(index * out.shape[1], np.arange(out.shape[1]))
+        np.add.at(out.reshape(-1), cells.ravel(), values.ravel())

@@ -33,6 +33,10 @@ class Importance(Mapping[str, EventImportance], Tabular):
 
     Attributes:
         mass: The mass of the top.
+
+    >>> from belieflib import FaultTree, Gate
+    >>> sorted(FaultTree({"top": Gate("or", "a", "b")}, {"a": 0.1, "b": 0.2}).importance())
+    ['a', 'b']
     """
 
     def __init__(self, names: Sequence[str], rows: Packed, mass: Mass) -> None:

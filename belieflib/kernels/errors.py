@@ -53,4 +53,6 @@ class DomainError(BeliefError):
 
 
 class SizeLimitError(BeliefError):
-    """The work would pass a documented size limit."""
+    """The work would pass a documented size limit. `reason` says which, without the remedy."""
+
+    reason = "the work would pass a size limit"

@@ -24,47 +24,55 @@ MAX_LISTED_SETS = 2**22  # given as Python objects, which take hundreds of bytes
 MAX_CLOSURE = 4096  # intersections of focal sets, where no full table can stand in
 MAX_VOTING_STEPS = 2**18  # k × (n − k + 1) for a gate that needs k of n inputs
 MAX_DIAGRAM_NODES = 2**24  # held while one module of a fault tree is compiled: about 1 GiB
+SLAB_NUMBERS = 2**20  # in a temporary matrix; larger work is done a slab at a time
 
-# Thresholds.
+# Thresholds, at which a method changes. `python -m benchmarks.thresholds NAME` times the job that
+# sets each one. The file named above each group holds those jobs.
+
+# benchmarks/thresholds/kernels.py
 FEW_SETS = 32  # up to here a single mass is a dict
 FEW_PAIRS = 400  # up to here a plain loop multiplies two dicts
-ROWWISE_NUMBERS = 768  # from so many in a source, PCR of two takes one set of the other at a time
-MOST_ATOMS = 2048  # up to this many groups of alike labels, a flow runs between the groups
-LOOPED_SETS = 24  # up to here a plain loop finds the distance between two dicts
-MATRIX_SETS = 128  # up to here a table over all pairs of a batch's sets is cheap
-CACHED_PAIRS = 2**16  # up to here a batch product's plan is remembered
-LARGE_BATCH = 256  # from here a batch is multiplied one pair of columns at a time
-MANY_SINGLETONS = 16  # from here singletons are multiplied as vectors
-STAGE_LABELS = 4
-DENSE_PAIRS_PER_SET = 16  # tables pay when there are this many pairs for each subset...
-TREE_LABELS = 12  # up to here many sources are multiplied as a balanced tree
+CACHED_PAIRS = 2**16  # up to here the plan of a batch's product is remembered
+LARGE_BATCH = 256  # from this many elements, a batch is worked on one row at a time
+MANY_SINGLETONS = 16  # from here singletons are multiplied as vectors, and not in pairs
+DENSE_PAIRS_PER_SET = 16  # past this many pairs for each subset, a product uses full tables
+TREE_LABELS = 12  # up to here many sources are multiplied in halves, or in one full table
 FOLDED_SETS = 6  # up to here a source is multiplied into a full table one set at a time
 STEPS_BETWEEN_RESCALING = 8  # in a long product, which would otherwise drift and underflow
-LONG_AXIS = 32  # past this many sources on an axis, their halves are multiplied as batches
-FEW_OUTCOMES = 12  # up to here a random draw is compared with each threshold in turn
-SMALL_CLOSURE = 256  # past this many intersections a full table is used, where one can be
-FEW_PIECES = 64  # up to here weights are multiplied in one by one, even where there is a table
-GROWN_PAIRS = 2**20  # up to this many pairs of sets, a lower envelope uses no table
-FLOW_ENTRIES = 256  # a flow costs about so many entries of a table, for each label and set
-FEW_TUPLES = 2**15  # up to this many sets in all its tuples, PCR6 lists them
-SMALL_DIAGRAM = 2**15  # nodes in the first store tried for a module, which is cheap to make
-RACED_DIAGRAM = 2**22  # up to this many nodes, each order of variables gets a try
-MOST_THREADS = 4  # more would only queue for the interpreter
-BLOCK_NUMBERS = 2**17  # in one cache-sized block of a batch
+STAGE_LABELS = 4  # labels that one matrix product covers in a zeta transform
+FEW_OUTCOMES = 12  # up to here a random draw is compared with each outcome's share in turn
+BLOCK_NUMBERS = 2**17  # in one block of a batch, which then fits in the processor's cache
 STREAMED_NUMBERS = 2**22  # up to here a kernel of one pass takes a whole batch, sparing a copy
-SLAB_NUMBERS = 2**20  # in one slab of a membership matrix
+MOST_THREADS = 4  # a batch of this many blocks is shared among up to this many threads
 
+# benchmarks/thresholds/features.py
+FEW_TUPLES = 2**15  # up to this many sets in all its tuples, PCR6 lists them and does not integrate
+LONG_AXIS = 32  # past this many sources on an axis, its halves are multiplied as batches
+SMALL_CLOSURE = 256  # up to this many intersections of focal sets, weights need no full table
+FEW_PIECES = 64  # past this many changed weights, the cautious rule goes through commonalities
+FLOW_ENTRIES = 256  # up to this many entries for each label and set, maximum entropy uses a table
+
+# benchmarks/thresholds/models.py
+MERGED_SETS = 256  # from here, variable elimination merges sets between the rows of a conditional
+SMALL_DIAGRAM = 2**15  # a module is first compiled within this many nodes, in a reused manager
+RACED_DIAGRAM = 2**22  # each variable order is tried within this many nodes before one gets all
 
 _SMALLER = (
     "use fewer focal sets (approximation), estimate the result (simulation), or split a batch"
 )
 
 
+def _refusal(reason: str, remedy: str) -> SizeLimitError:
+    error = SizeLimitError(f"{reason}; {remedy}")
+    error.reason = reason
+    return error
+
+
 def check_size(size: int, limit: int, what: str, remedy: str = _SMALLER) -> None:
     """Refuse work of `size` units, described by the plural `what`, if it passes `limit`."""
     if size > limit:
         amount = f"{size:,}" if size < 10**15 else f"at least 2^{size.bit_length() - 1}"
-        raise SizeLimitError(f"this needs {amount} {what}, and the limit is {limit:,}; {remedy}")
+        raise _refusal(f"this needs {amount} {what}, and the limit is {limit:,}", remedy)
 
 
 def check_listing(count: int) -> None:
@@ -78,15 +86,14 @@ def check_joint(count: int) -> None:
     check_size(count, MAX_JOINT_LABELS, "combinations of values", "use fewer or coarser variables")
 
 
-def check_table(n: int, members: int = 1) -> None:
-    """Refuse a table of all subsets of `n` labels, for each of `members`, if it is too large."""
+def check_table(n: int, width: int = 1) -> None:
+    """Refuse a table of all subsets of `n` labels, for each batch element, if it is too large."""
     if n > MAX_TABLE_LABELS:
-        raise SizeLimitError(
-            f"a full table on {n} labels has 2^{n} entries, and the limit is "
-            f"2^{MAX_TABLE_LABELS}; query the sets you need, or use a coarser frame "
-            "(approximation) or simulation"
+        raise _refusal(
+            f"a full table on {n} labels has 2^{n} entries, and the limit is 2^{MAX_TABLE_LABELS}",
+            "query the sets you need, or use a coarser frame (approximation) or simulation",
         )
-    check_size(members << n, MAX_NUMBERS, "numbers")
+    check_size(width << n, MAX_NUMBERS, "numbers")
 
 
 def check_exact_table(n: int) -> None:

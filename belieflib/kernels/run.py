@@ -26,7 +26,7 @@ T = TypeVar("T")
 def evaluate(
     kernel: Kernel, operands: Sequence[Focal], n: int, height: int = 1, *, one_pass: bool = False
 ) -> Packed:
-    """Apply a kernel to each member of the broadcast operands.
+    """Apply a kernel to the broadcast operands, a block of batch elements at a time.
 
     `height` is the number of rows that the kernel works on, if that is more than any operand has.
     With `one_pass`, it reads each number about once, and so gains little from the cache.
@@ -42,12 +42,12 @@ def evaluate(
     limits.check_size(size, limits.MAX_NUMBERS, "or more numbers")
     readers = [(array.sets, _reader(array, shape)) for array in arrays]
 
-    def on(block: slice) -> Packed:
+    def run_on(block: slice) -> Packed:
         width = (block.stop - block.start,)
         return _within_range(kernel, [Packed(sets, read(block), width) for sets, read in readers])
 
     def store(block: slice, values: Values = None) -> None:
-        values = on(block).values if values is None else values
+        values = run_on(block).values if values is None else values
         if isinstance(values, Wide):
             wide.append((block, values))
         else:
@@ -58,7 +58,7 @@ def evaluate(
     count += count % 2  # two threads share an even number equally
     ends = dict.fromkeys(lead + (size - lead) * i // count for i in range(count + 1))
     others = list(starmap(slice, pairwise(ends)))
-    sets, values, _ = on(first)
+    sets, values, _ = run_on(first)
     limits.check_size(len(sets) * size, limits.MAX_NUMBERS, "numbers")
     out: Values = np.empty((len(sets), size), object if is_object(values) else float)
     wide: list[tuple[slice, Wide]] = []
@@ -97,13 +97,13 @@ def broadcast(operands: Sequence[Packed]) -> Sequence[Packed]:
 
 
 def with_batch_axes(operand: Packed, axes: int) -> Values:
-    """The values, a row a set, with axes of length 1 put before the batch's to make this many."""
+    """The values, with axes of length 1 put before the batch's until it has this many."""
     sets, values, own = operand
     return values.reshape(sets.count, *[1] * (axes - len(own)), *own)
 
 
 def as_operand(values: Values) -> Focal:
-    """A number, or an array of one number a member, as an operand."""
+    """Wrap a number, or an array with one for each batch element, so that `evaluate` takes it."""
     if isinstance(values, np.ndarray | Wide):
         return pack_batch(Sets.of((0,), 1), values[None])
     return {0: values}
@@ -127,10 +127,10 @@ def _reader(operand: Packed, shape: tuple[int, ...]) -> Callable[[slice], Values
         whole = _stretched(operand, shape).values
         return lambda block: whole[:, block]
     view = np.broadcast_to(with_batch_axes(operand, len(shape)), (sets.count, *shape))
-    return lambda block: _members(view, block.start, block.stop)
+    return lambda block: _copy_run(view, block.start, block.stop)
 
 
-def _members(view: Values, start: int, stop: int) -> Values:
+def _copy_run(view: Values, start: int, stop: int) -> Values:
     """A run of the flattened batch, copying at most three times that much."""
     inner = math.prod(view.shape[2:])
     first, last = start // inner, -(-stop // inner)
@@ -138,7 +138,7 @@ def _members(view: Values, start: int, stop: int) -> Values:
         rows = view[:, first:last].reshape(len(view), (last - first) * inner)
         return rows[:, start - first * inner : stop - first * inner]
     parts = [
-        _members(view[:, i], max(start - i * inner, 0), min(stop - i * inner, inner))
+        _copy_run(view[:, i], max(start - i * inner, 0), min(stop - i * inner, inner))
         for i in range(first, last)
     ]
     return np.concatenate(parts, axis=1)

@@ -1,4 +1,4 @@
-"""Drawing outcomes at random, one at a time or 64 trials to a machine word."""
+"""Drawing outcomes at random, one at a time or 64 trials to an integer."""
 
 from __future__ import annotations
 
@@ -103,9 +103,9 @@ def as_trials(flags: NDArray[Any]) -> Trials:
     return octets.view("<u8")
 
 
-def sets_by_trial(members: Trials, trials: int) -> Bitmasks:
+def sets_by_trial(by_label: Trials, trials: int) -> Bitmasks:
     """Each trial's set, from each label's trials."""
-    return bitmasks_from_flags(flags_from(members.T, trials).T.view(bool))
+    return bitmasks_from_flags(flags_from(by_label.T, trials).T.view(bool))
 
 
 def count_sets(bitmasks: Bitmasks, n: int) -> Packed:
@@ -119,6 +119,6 @@ def count_sets(bitmasks: Bitmasks, n: int) -> Packed:
     return Packed(sets, counts.astype(float)[:, None])
 
 
-def count_trials(members: Trials, trials: int) -> Packed:
+def count_trials(by_label: Trials, trials: int) -> Packed:
     """How often each set occurs, from each label's trials."""
-    return count_sets(sets_by_trial(members, trials), len(members))
+    return count_sets(sets_by_trial(by_label, trials), len(by_label))

@@ -1,4 +1,4 @@
-"""The two ways to hold focal sets with their values, and the moves between them."""
+"""How a mass holds its focal sets and their values, and the moves between those ways."""
 
 from __future__ import annotations
 
@@ -28,9 +28,10 @@ from belieflib.kernels.wide import Wide
 
 
 class Packed(NamedTuple):
-    """Many focal sets, a batch, or wide numbers: a row of values a set, a column a member.
+    """Many focal sets, a batch, or wide numbers, as arrays.
 
-    The batch is flattened, and `shape` is what users see. Values may be zero.
+    `values` has a row for each set and a column for each batch element, and may hold zeros.
+    The batch is flattened, and `shape` is what users see.
     """
 
     sets: Sets
@@ -75,7 +76,7 @@ def kind_in(focal: Focal) -> Kind:
 
 
 def has_conflict(focal: Focal) -> bool:
-    """Whether any member has mass on ∅."""
+    """Whether any batch element has mass on ∅."""
     if isinstance(focal, dict):
         return 0 in focal
     row = focal.sets.find(0)
@@ -139,7 +140,7 @@ def pack(focal: Focal, n: int) -> Packed:
 
 
 def compact(focal: Packed) -> Focal:
-    """A result in its best storage: no unused sets unless it is a table, and a dict if small."""
+    """Drop a result's unused sets, unless it is a full table, and make it a dict if it is small."""
     sets, values, shape = focal
     if isinstance(values, Wide):
         values = values.narrowed()
@@ -171,7 +172,7 @@ def rows_in_use(values: Values) -> Flags:
 
 
 def as_table(focal: Packed) -> Values:
-    """The values on every subset, a row a mask."""
+    """The values on every subset, in the order of their bitmasks."""
     sets, values, _ = focal
     if sets.is_powerset:
         return values

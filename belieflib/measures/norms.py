@@ -14,7 +14,7 @@ from belieflib.kernels import limits
 from belieflib.kernels.arrays.in_place import add_masses
 from belieflib.kernels.arrays.totals import per_element
 from belieflib.kernels.numbers.kinds import Kind, Values, divide_where_nonzero, kind_of, map_entries
-from belieflib.kernels.numbers.symbols import square_root
+from belieflib.kernels.numbers.symbols import as_expression, simplify
 from belieflib.kernels.run import broadcast, evaluate
 from belieflib.kernels.sets.lists import Sets
 from belieflib.kernels.storage import Focal, Packed, is_moderate, pack_alike
@@ -72,7 +72,7 @@ def distances_between(batch: Packed, similarity: Similarity) -> NDArray[Any]:
 
 def _norms(sets: Sets, differences: Values, similarity: Similarity) -> Values:
     if kind_of(differences) is Kind.SYMBOLIC:
-        return map_entries(square_root, squares(sets, differences, similarity))
+        return map_entries(_square_root, squares(sets, differences, similarity))
     differences = np.asarray(differences, dtype=float)
     squared = squares(sets, differences, similarity)
     if squared.min(initial=1) >= limits.MODERATE:
@@ -85,3 +85,10 @@ def _norms(sets: Sets, differences: Values, similarity: Similarity) -> Values:
         sets, divide_where_nonzero(differences, scale), partial(similarity, bits=2 * _LIFT)
     )
     return np.minimum(scale * np.ldexp(np.sqrt(np.maximum(squared, 0)), -_LIFT), 1)
+
+
+def _square_root(value: Any) -> Any:
+    """The root of an expression."""
+    import sympy
+
+    return sympy.sqrt(simplify(as_expression(value)))

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
+
+import numpy as np
 
 from belieflib.core.mass import Mass, align_frames, check_masses, storage_of
 from belieflib.core.types import PerElement
-from belieflib.kernels.numbers.kinds import Values
-from belieflib.kernels.numbers.logs import entropy, log2_of_rest
+from belieflib.kernels.numbers.kinds import Kind, Number, Values, kind_of, nonzero
+from belieflib.kernels.numbers.logs import entropy, log2
 from belieflib.kernels.ops import View, per_mass, product
 from belieflib.kernels.storage import has_conflict
+from belieflib.kernels.wide import Wide
 from belieflib.measures.maximum_entropy import largest_entropy
 
 
@@ -89,7 +93,7 @@ def weight_of_conflict(*sources: Mass) -> PerElement:
     frame, focal = align_frames(sources)
     joint = product(focal, frame.size)
     return per_mass(
-        lambda m: 0 - log2_of_rest(*m.empty_and_rest()), joint, frame.size, 1, one_pass=True
+        lambda m: 0 - _log2_of_rest(*m.empty_and_rest()), joint, frame.size, 1, one_pass=True
     )
 
 
@@ -108,3 +112,17 @@ def _nonspecificity(m: View) -> Values:
 
 def _count_subsets(size: int) -> int:
     return (1 << size) - 1
+
+
+def _log2_of_rest(part: Values | Number, rest: Values | Number) -> Values | float:
+    """log(1 − part), given also 1 − part itself: whichever is smaller has kept its digits."""
+    if type(rest) is not np.ndarray and type(rest) is not Wide:
+        if part < 0.5:
+            return math.log1p(-part) / math.log(2)
+        return math.log2(rest) if rest else -math.inf
+    logarithms = log2(rest)
+    if kind_of(rest) is not Kind.SYMBOLIC:
+        part = np.asarray(part, dtype=float)
+        near_one = np.log1p(-np.minimum(part, 0.5)) / math.log(2)
+        logarithms = np.where(part < 0.5, near_one, logarithms)
+    return np.where(nonzero(rest), logarithms, -math.inf)

@@ -18,8 +18,8 @@ import numpy as np
 from belieflib.core.mass import storage_of
 from belieflib.kernels import limits
 from belieflib.kernels.arrays import moves
+from belieflib.kernels.arrays.batches import select, stack
 from belieflib.kernels.arrays.totals import singleton_masses
-from belieflib.kernels.batches import select, stack
 from belieflib.kernels.numbers.kinds import Flags, Index, Kind, convert
 from belieflib.kernels.ops import multiply, product, project
 from belieflib.kernels.run import evaluate

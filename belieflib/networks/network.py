@@ -52,7 +52,12 @@ class _MassAndConflict(NamedTuple):
 
 
 class Answer(_MassAndConflict, Tabular):
-    """The exact `mass` on the variables asked about, and the `conflict` that was divided out."""
+    """The exact `mass` on the variables asked about, and the `conflict` that was divided out.
+
+    >>> from belieflib import Network
+    >>> Network({"pump": ["ok", "worn"]}).query("pump").mass.pl("ok")
+    1
+    """
 
     __slots__ = ()
 
@@ -177,8 +182,7 @@ class Network:
         try:
             joint = make_mass(Elimination(plan).result(), frame)
         except SizeLimitError as error:
-            cause = str(error).partition(";")[0]
-            message = f"the network is too large for query: {cause}; use simulate"
+            message = f"the network is too large for query: {error.reason}; use simulate"
             raise SizeLimitError(message) from None
         try:
             return Answer(joint.normalize(), joint[()])

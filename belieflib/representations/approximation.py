@@ -12,12 +12,13 @@ from belieflib.core.frame import SetLike
 from belieflib.core.mass import Mass, align_frames, check_masses, make_mass, storage_of
 from belieflib.core.sources import Sources, listed_sources
 from belieflib.core.types import PerElement
+from belieflib.kernels.arrays.batches import stack
 from belieflib.kernels.arrays.sums import selected_sums
 from belieflib.kernels.arrays.totals import per_element
-from belieflib.kernels.batches import stack
-from belieflib.kernels.numbers.kinds import Values, least, nonzero
+from belieflib.kernels.numbers.kinds import Values, nonzero
 from belieflib.kernels.ops import product
 from belieflib.kernels.storage import Focal
+from belieflib.representations.decomposition import least
 from belieflib.representations.summaries import inner_summary, outer_summary
 
 

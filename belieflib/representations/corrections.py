@@ -7,7 +7,7 @@ import numpy as np
 from belieflib.core.checks import first_index, proportion
 from belieflib.core.errors import DomainError
 from belieflib.core.frame import FrameLike, SetLike, as_frame
-from belieflib.core.labels import for_members
+from belieflib.core.labels import for_elements
 from belieflib.core.mass import Mass, check_masses, make_mass, storage_of
 from belieflib.core.queries import one_set
 from belieflib.core.text import at_index
@@ -52,7 +52,7 @@ def reinforce(mass: Mass, *, degree: PerElement) -> Mass:
         values[row : row + 1] = ignorance * (1 - share)
         return m._replace(values=values)
 
-    degree = for_members(degree, mass.frame, "degree")
+    degree = for_elements(degree, mass.frame, "degree")
     operands = [storage_of(mass), as_operand(proportion(degree, "degree"))]
     return make_mass(compact(evaluate(formula, operands, n, one_pass=True)), mass.frame)
 

@@ -13,11 +13,13 @@ import numpy as np
 
 from belieflib.kernels import limits
 from belieflib.kernels.numbers.kinds import (
+    Kind,
+    Number,
     Values,
     divide_where_nonzero,
     is_float,
     is_object,
-    least,
+    kind_of,
     nonzero,
     zero_within_error,
     zeros,
@@ -209,3 +211,12 @@ def _exp2_minus_one(x: Values) -> Values:
     if is_float(natural):
         return np.expm1(natural, out=natural)
     return np.where(abs(natural) < _LINEAR, natural, np.expm1(to_floats(natural)))
+
+
+def least(first: Values, second: Values | Number) -> Values:
+    """The smaller of each pair of entries."""
+    if kind_of(first) is not Kind.SYMBOLIC:
+        return np.minimum(first, second)
+    import sympy
+
+    return np.frompyfunc(sympy.Min, 2, 1)(first, second)

@@ -15,9 +15,11 @@ from belieflib.core.frame import Frame
 from belieflib.core.mass import Mass, align_frames, make_mass, storage_of
 from belieflib.core.normalizing import OnTotalConflict, normalized_product
 from belieflib.core.registry import Law
-from belieflib.kernels.numbers.kinds import Number, Values, nonzero, safe_to_divide
+from belieflib.kernels import limits
+from belieflib.kernels.numbers.kinds import Kind, Number, Values, kind_of, nonzero
 from belieflib.kernels.ops import image, mixture
 from belieflib.kernels.storage import masks_of
+from belieflib.kernels.wide import Wide
 from belieflib.measures.distances import jousselme_similarities
 from belieflib.rules.registry import register_rule
 
@@ -171,8 +173,20 @@ def _equal_shares(count: int) -> list[Number]:
 def _shares(weights: list[Number | Values]) -> list[Number | Values]:
     """Divide the weights by their total. Integers give Fractions, so exact masses stay exact."""
     common_shape(weights, "weights")
-    weights = safe_to_divide(weights)
+    weights = _safe_to_divide(weights)
     total = sum(weights)
     if not (total if type(total) is float else nonzero(total).all()):
         raise MassError("the weights are all 0; give at least one source some weight")
     return [weight / (Fraction(total) if type(total) is int else total) for weight in weights]
+
+
+def _safe_to_divide(operands: list[Values | Number]) -> list[Values | Number]:
+    """Operands that are not negative, made wide if their sum or a ratio could leave the floats."""
+    if max(map(kind_of, operands)) is not Kind.FLOAT or all(map(_is_in_middle, operands)):
+        return operands
+    return list(map(Wide.of, operands))
+
+
+def _is_in_middle(values: Values | Number) -> bool:
+    fits = (values == 0) | (values >= limits.MODERATE) & (values <= 1 / limits.MODERATE)
+    return fits is True or bool(np.all(fits))

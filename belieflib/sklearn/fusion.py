@@ -109,8 +109,8 @@ class EvidentialFusionClassifier(LearnedFusion, MetaEstimatorMixin, Composite): 
         check_consistent_length(X, y)
         weights = checked_weights(sample_weight, len(y))
         params |= {} if sample_weight is None else {"sample_weight": weights}
-        for_members, for_folds = self._routed(params)
-        jobs = (delayed(m.fitted)(X, y, own) for m, own in zip(members, for_members, strict=True))
+        for_elements, for_folds = self._routed(params)
+        jobs = (delayed(m.fitted)(X, y, own) for m, own in zip(members, for_elements, strict=True))
         members = Parallel(self.n_jobs)(jobs)
         self.classes_ = _classes_of(members, y)
         self.frame_ = Frame(self.classes_)
@@ -122,7 +122,7 @@ class EvidentialFusionClassifier(LearnedFusion, MetaEstimatorMixin, Composite): 
             are_frozen = all(member.is_frozen for member in members)
             folds = everything if are_frozen else folds_of(self.cv, X, y, for_folds)
             ratios = held_out_ratios(
-                members, for_members, folds, X, y, self.frame_, self.class_prior_, self.n_jobs
+                members, for_elements, folds, X, y, self.frame_, self.class_prior_, self.n_jobs
             )
             rows = np.concatenate([np.arange(0), *(test for _, test in folds)])
             self._learn(HeldOut(ratios, codes[rows], weights[rows]), transform)

@@ -27,7 +27,12 @@ class Outcome(NamedTuple):
 
 
 class Comparison(ByName[Outcome], Tabular):
-    """The outcome of each transform, by name. It prints as a table."""
+    """The outcome of each transform, by name. It prints as a table.
+
+    >>> from belieflib import Mass, compare_transforms
+    >>> compare_transforms(Mass.simple("a", 0.5, ["a", "b"]))["BetP"].decision
+    {'a'}
+    """
 
     def __init__(self, outcomes: dict[str, Outcome], frame: Frame, shape: tuple[int, ...]) -> None:
         super().__init__(outcomes)

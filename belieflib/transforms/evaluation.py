@@ -78,6 +78,11 @@ class Evaluation(ByName[Scores], Tabular):
     Attributes:
         not_applicable: The transforms that were left out, each with the reason.
         false_alarm_rate: Where the table reads off the detection rate.
+
+    >>> from belieflib import Mass, evaluate_transforms
+    >>> votes = Mass.from_votes(["a", "b"], 0.5, ["a", "b"])
+    >>> list(evaluate_transforms(votes, ["a", "b"], transforms="BetP"))
+    ['BetP']
     """
 
     def __init__(

@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from belieflib.core.checks import at_least, is_integer
-from belieflib.core.labels import by_label, for_members
+from belieflib.core.labels import by_label, for_elements
 from belieflib.core.mass import Mass, check_masses, storage_of
 from belieflib.core.probabilities import Probabilities, labelled
 from belieflib.core.registry import Law
@@ -130,7 +130,7 @@ def dsmp(mass: Mass, epsilon: Any = _EPSILON) -> Probabilities:
     if isinstance(epsilon, float) and epsilon == math.inf:
         return betp(mass)
     if epsilon is not _EPSILON:
-        epsilon = at_least(for_members(epsilon, mass._frame, "epsilon"), 0, "epsilon")
+        epsilon = at_least(for_elements(epsilon, mass._frame, "epsilon"), 0, "epsilon")
     frame = mass._frame
     rows = per_label(
         lambda m, e: m.shares(m.singletons() + e), storage_of(mass), frame.size, as_operand(epsilon)

@@ -11,11 +11,11 @@ import pytest
 
 import belieflib as bl
 from belieflib.cli.deciding import ChosenTransform, make_report
-from belieflib.core import views
 from belieflib.io import batching
 from belieflib.io.fusion import TableFusion
 from belieflib.io.options import ReadOptions
 from belieflib.io.read import read_evidence
+from belieflib.kernels import limits
 
 
 def random_groups(labels, count=24):
@@ -60,7 +60,7 @@ def rows_of(report, group):
 def test_against_brute_force(monkeypatch, size, rare, many):
     monkeypatch.setattr(batching, "RARE_GROUPS", rare)
     monkeypatch.setattr("belieflib.cli.outcomes.MANY_SETS", many)
-    monkeypatch.setattr(views, "_PAIRS_AT_ONCE", 500)
+    monkeypatch.setattr(limits, "SLAB_NUMBERS", 2000)
     labels = [f"h{i}" for i in range(size)]
     groups = random_groups(labels)
     table = as_evidence(groups, labels)

@@ -55,24 +55,12 @@ def group_sum(values: Values, index: Index, size: int) -> Values:
         for row, target in zip(values, index.tolist(), strict=True):
             out[target] += row
         return out
-    index, flat = _cells_of(index, width), values.reshape(rows * width)
+    if width != 1:
+        index = np.add.outer(index * width, np.arange(width)).ravel()
+    flat = values.reshape(rows * width)
     if isinstance(values, Wide):
         return flat.group_sum(index, size * width).reshape(size, width)
     return np.bincount(index, flat, size * width).astype(float, copy=False).reshape(size, width)
-
-
-def add_rows(out: Values, index: Index, values: Values) -> None:
-    """`group_sum` into an existing array, at a cost that does not depend on its size."""
-    if isinstance(out, Wide):
-        rows, index = np.unique(index, return_inverse=True)
-        out[rows] += group_sum(values, index, len(rows))
-    else:
-        np.add.at(out.reshape(-1), _cells_of(index, out.shape[1]), values.ravel())
-
-
-def _cells_of(rows: Index, width: int) -> Index:
-    """Where the entries of these rows are in a flattened array."""
-    return rows if width == 1 else np.add.outer(rows * width, np.arange(width)).ravel()
 
 
 def selected_sums(selection: NDArray[Any], values: Values) -> Values:

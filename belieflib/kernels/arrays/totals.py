@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from typing import Any
 
@@ -12,19 +11,15 @@ from belieflib.kernels.arrays.in_place import cap_at_one
 from belieflib.kernels.arrays.sums import column_products, selected_sums, sum_by_label
 from belieflib.kernels.numbers.kinds import (
     Flags,
-    Kind,
     Number,
     Values,
     is_float,
     is_object,
-    kind_of,
     zeros,
 )
-from belieflib.kernels.numbers.logs import log2
-from belieflib.kernels.numbers.symbols import as_expression
 from belieflib.kernels.run import evaluate
 from belieflib.kernels.sets.lists import singletons
-from belieflib.kernels.storage import Focal, Packed, pack_batch
+from belieflib.kernels.storage import Focal, Packed
 from belieflib.kernels.wide import to_floats
 
 
@@ -71,7 +66,7 @@ def share_equally(m: Packed) -> Values:
 
 
 def per_element(values: Values, shape: tuple[int, ...]) -> Number | Values:
-    """Return a flat row as users get it: a Python number, or a read-only array in the batch's shape."""
+    """A flat row as users get it: a Python number, or a read-only array in the batch's shape."""
     values = to_floats(values)
     if not shape:
         return values.item()
@@ -88,7 +83,7 @@ def per_block(
     *,
     one_pass: bool = False,
 ) -> Any:
-    """Apply a formula that gives a number for each batch element, never negative."""
+    """Apply a formula that gives each batch element a number that is never negative."""
 
     def kernel(m: Packed) -> Packed:
         total = formula(m)[None]
@@ -98,20 +93,3 @@ def per_block(
 
     _, values, shape = evaluate(kernel, [focal], n, height, one_pass=one_pass)
     return per_element(values, shape)
-
-
-def per_distribution(formula: Callable[[Any, Any], Values], rows: list[Number] | Values) -> Any:
-    """Apply a formula that gives a proportion to probabilities, whose first axis is the labels'.
-
-    It also gets log n, or 1 for a single label, in a number type that suits them.
-    """
-    n = max(len(rows), 2)
-    if isinstance(rows, list):
-        if type(rows[0]) is float:
-            share = formula(rows, math.log2(n))
-            return share if 0.0 < share <= 1.0 else float(share > 0)
-        rows = np.array(rows)
-    given = pack_batch(singletons(len(rows)), rows)
-    if kind_of(rows) is Kind.SYMBOLIC:
-        return per_element(formula(given.values, log2(as_expression(n))), given.shape)
-    return per_block(lambda p: np.minimum(formula(p.values, math.log2(n)), 1), given, n, n)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,6 @@ from belieflib.kernels.sets.lists import powerset
 from belieflib.kernels.storage import Packed, as_table, from_table
 
 _LEAF_LABELS = 10  # 3^10 products fill one block
-_ROUGH_LABELS = 10  # past this, a rough bound on the error is too rough to be worth trying
 
 
 def multiply_tables(a: Packed, b: Packed, union: bool, skip_empty: bool) -> Packed:
@@ -38,10 +37,10 @@ def _intersect(a: Values, b: Values, skip_empty: bool) -> Values:
         pair_counts = moebius(_commonality(*indicators), supersets=True)
         result[pair_counts == 0] = 0
         doubtful &= pair_counts != 0
-        members = np.flatnonzero(doubtful.any(0))
-        if len(members):
-            exact = _without_subtraction(a[:, members], b[:, members], np.asarray(doubtful.any(1)))
-            result[:, members] = np.where(doubtful[:, members], exact, result[:, members])
+        columns = np.flatnonzero(doubtful.any(0))
+        if len(columns):
+            exact = _without_subtraction(a[:, columns], b[:, columns], np.asarray(doubtful.any(1)))
+            result[:, columns] = np.where(doubtful[:, columns], exact, result[:, columns])
     return result
 
 
@@ -77,8 +76,8 @@ def _through_commonality(a: Values, b: Values, skip_empty: bool) -> tuple[Values
         return doubtful
 
     result = moebius(commonality, supersets=True)
-    if n <= _ROUGH_LABELS:
-        # No superset has a greater commonality, which often shows that all is well.
+    if a.shape[1] > 1:  # a batch has few labels, and then a rough bound is often enough
+        # No superset has a greater commonality.
         doubtful = below(commonality * _superset_counts(n, scale))
         if not np.count_nonzero(doubtful):
             return result, doubtful
@@ -92,7 +91,7 @@ def _commonality(a: Values, b: Values) -> Values:
     return commonality
 
 
-@cache
+@lru_cache(maxsize=1)
 def _superset_counts(n: int, scale: float) -> Values:
     return scale * 2.0 ** (n - powerset(n).sizes)[:, None]
 

@@ -1,4 +1,4 @@
-"""Mass, belief, plausibility and commonality on every subset: a row a mask."""
+"""Mass, belief, plausibility and commonality on every subset, in the order of their bitmasks."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ def commonality_sums(table: Values) -> Values:
 
 
 def table_of(focal: Focal, n: int, sums: Callable[[Values], Values]) -> Packed:
-    """A function of the table of masses, for every subset and every member of a batch."""
+    """A function of the table of masses, for every subset and every batch element."""
     masses = pack(focal, n)
     limits.check_table(n, masses.values.shape[1])
     if is_object(masses.values):

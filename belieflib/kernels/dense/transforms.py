@@ -1,6 +1,6 @@
 """Sums over all subsets or supersets (the zeta transform), and their inverse (Möbius).
 
-A table has a row for each mask and a column for each member of a batch.
+A table has a row for each bitmask and a column for each batch element.
 """
 
 from __future__ import annotations

@@ -75,18 +75,6 @@ def convert_alike(*operands: Values | Number) -> list[Values]:
     return arrays
 
 
-def safe_to_divide(operands: list[Values | Number]) -> list[Values | Number]:
-    """Operands that are not negative, made wide if their sum or a ratio could leave the floats."""
-    if max(map(kind_of, operands)) is not Kind.FLOAT or all(map(_is_in_middle, operands)):
-        return operands
-    return list(map(Wide.of, operands))
-
-
-def _is_in_middle(values: Values | Number) -> bool:
-    fits = (values == 0) | (values >= limits.MODERATE) & (values <= 1 / limits.MODERATE)
-    return fits is True or bool(np.all(fits))
-
-
 def map_entries(function: Any, values: Values | Number) -> NDArray[Any]:
     """An object array of `function` applied to each entry."""
     return np.asarray(np.frompyfunc(function, 1, 1)(np.asarray(values, dtype=object)), dtype=object)
@@ -136,15 +124,6 @@ def zero_within_error(values: Values, error: Values | float) -> Values:
     if is_object(values):
         return map_entries(lambda value: 0 * value if is_zero(value) else simplify(value), values)
     return np.where(abs(values) <= error, 0, values)
-
-
-def least(first: Values, second: Values | Number) -> Values:
-    """The smaller of each pair of entries."""
-    if kind_of(first) is not Kind.SYMBOLIC:
-        return np.minimum(first, second)
-    import sympy
-
-    return np.frompyfunc(sympy.Min, 2, 1)(first, second)
 
 
 def divide_where_nonzero(numerator: Values, denominator: Values) -> Values:

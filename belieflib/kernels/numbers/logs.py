@@ -38,20 +38,6 @@ def log2(values: Values | Number) -> Values:
     )
 
 
-def log2_of_rest(part: Values | Number, rest: Values | Number) -> Values | float:
-    """log(1 − part), given also 1 − part itself: whichever is smaller has kept its digits."""
-    if type(rest) is not np.ndarray and type(rest) is not Wide:
-        if part < 0.5:
-            return math.log1p(-part) / math.log(2)
-        return math.log2(rest) if rest else -math.inf
-    logarithms = log2(rest)
-    if kind_of(rest) is not Kind.SYMBOLIC:
-        part = np.asarray(part, dtype=float)
-        near_one = np.log1p(-np.minimum(part, 0.5)) / math.log(2)
-        logarithms = np.where(part < 0.5, near_one, logarithms)
-    return np.where(nonzero(rest), logarithms, -math.inf)
-
-
 def exp2(logarithms: Values, like: Values) -> Values:
     """Undo `log2`, in wide numbers if `like` is."""
     if not isinstance(like, Wide):

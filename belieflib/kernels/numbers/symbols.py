@@ -47,13 +47,6 @@ def is_zero(value: Any) -> bool:
     return bool(rest == 0 or (not rest.is_polynomial() and sympy.simplify(rest) == 0))
 
 
-def square_root(value: Any) -> Any:
-    """The root of an expression."""
-    import sympy
-
-    return sympy.sqrt(simplify(as_expression(value)))
-
-
 def may_be_nonnegative(value: Any) -> bool:
     """Whether nothing shows an expression to be negative, infinite or not a real number."""
     import sympy

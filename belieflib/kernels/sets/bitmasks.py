@@ -20,7 +20,7 @@ def bitmasks_from(masks: Sequence[int], n: int) -> Bitmasks:
     if n <= 64:
         return np.array([masks], dtype=np.uint64)
     width = -(-n // 64)
-    limits.check_size(width * len(masks), limits.MAX_NUMBERS, "words of focal sets")
+    limits.check_size(width * len(masks), limits.MAX_NUMBERS, "bitmasks of 64 labels")
     data = b"".join([mask.to_bytes(8 * width, "little") for mask in masks])
     return np.frombuffer(data, "<u8").reshape(-1, width).T.copy()
 

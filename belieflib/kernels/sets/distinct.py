@@ -115,8 +115,8 @@ def _repeats(bitmasks: Bitmasks, seed: int = 0) -> tuple[Index, Index]:
 def _hashes(bitmasks: Bitmasks, seed: int) -> Bitmasks:
     multiplier = np.uint64(0x9E3779B97F4A7C15 * (2 * seed + 1) % 2**64)
     hashes: Bitmasks = bitmasks[0] * multiplier
-    for word in bitmasks[1:]:
+    for part in bitmasks[1:]:
         hashes ^= hashes >> np.uint64(29)
-        hashes += word
+        hashes += part
         hashes *= multiplier
     return hashes

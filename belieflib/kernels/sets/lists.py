@@ -55,21 +55,21 @@ class Sets:
 
     @cached_property
     def sizes(self) -> Index:
-        """The number of members of each set."""
+        """The number of labels in each set."""
         counts = np.bitwise_count(self.bitmasks)
         sizes: Index = counts[0].astype(np.intp) if self.n <= 64 else counts.sum(0, dtype=np.intp)
         return sizes
 
     @cached_property
     def singletons(self) -> tuple[Index, Index]:
-        """Where the one-member sets are in the list, and their members."""
+        """Where the singletons are in the list, and their labels."""
         (rows,) = (self.sizes == 1).nonzero()
         if self.n <= 64:
             return rows, np.bitwise_count(self.bitmasks[0][rows] - 1).astype(np.intp)
         bitmasks = self.bitmasks[:, rows]
-        word = bitmasks.argmax(0)
-        return rows, 64 * word + np.bitwise_count(
-            bitmasks[word, np.arange(len(rows))] - np.uint64(1)
+        part = bitmasks.argmax(0)
+        return rows, 64 * part + np.bitwise_count(
+            bitmasks[part, np.arange(len(rows))] - np.uint64(1)
         )
 
     @cached_property
@@ -101,12 +101,12 @@ class Sets:
         if not mask and self.n <= 64:
             row = int(self.bitmasks.argmin())
             return None if self.bitmasks[0, row] else row
-        found = self._in_all_words(self.bitmasks == bitmasks_from([mask], self.n))
+        found = self._in_all_parts(self.bitmasks == bitmasks_from([mask], self.n))
         row = int(found.argmax())
         return row if found[row] else None
 
     def meeting(self, mask: int) -> Flags:
-        """Which sets share a member with `mask`."""
+        """Which sets share a label with `mask`."""
         if self.n <= 64:
             return np.asarray(self.bitmasks[0] & mask, dtype=bool)
         return np.asarray((self.bitmasks & bitmasks_from([mask], self.n)).any(0))
@@ -118,9 +118,9 @@ class Sets:
     def containing(self, mask: int) -> Flags:
         """Which sets are supersets of `mask`."""
         query = mask if self.n <= 64 else bitmasks_from([mask], self.n)
-        return self._in_all_words((self.bitmasks & query) == query)
+        return self._in_all_parts((self.bitmasks & query) == query)
 
-    def _in_all_words(self, flags: Flags) -> Flags:
+    def _in_all_parts(self, flags: Flags) -> Flags:
         return np.asarray(flags[0] if self.n <= 64 else flags.all(0))
 
     def disjoint_from(self, other: Sets) -> Flags:
@@ -140,10 +140,10 @@ class Sets:
 
     @cached_property
     def memberships(self) -> tuple[Index, Index]:
-        """The row and the label of every member of every set, in order of row."""
-        row, word = np.nonzero(self.bitmasks.T)
-        which, bit = np.nonzero(flags_from(self.bitmasks[word, row][None], 64))
-        return row[which], 64 * word[which] + bit
+        """The row and the label of every label in every set, in order of row."""
+        row, part = np.nonzero(self.bitmasks.T)
+        which, bit = np.nonzero(flags_from(self.bitmasks[part, row][None], 64))
+        return row[which], 64 * part[which] + bit
 
     def membership_slabs(self) -> Iterator[tuple[slice, NDArray[Any]]]:
         """Yield the 0/1 matrix of sets by labels, some rows at a time."""
@@ -180,7 +180,7 @@ class _Singletons(Sets):
 
     @cached_property
     def bitmasks(self) -> Bitmasks:  # type: ignore[override]
-        return _singleton_words(self.n, self.n)
+        return _singleton_bitmasks(self.n, self.n)
 
 
 @lru_cache(maxsize=8)
@@ -191,22 +191,24 @@ def powerset(n: int) -> Sets:
 
 @lru_cache(maxsize=8)
 def singletons(n: int) -> Sets:
-    """The one-member subsets of `n` labels, in order."""
+    """The singletons of `n` labels, in order."""
     return _Singletons(n)
 
 
 @lru_cache(maxsize=8)
 def singletons_and_frame(n: int) -> Sets:
-    """The one-member subsets of two or more labels, in order, and then all the labels."""
-    bitmasks = _singleton_words(n, n + 1)
+    """The singletons of two or more labels, in order, and then all the labels."""
+    bitmasks = _singleton_bitmasks(n, n + 1)
     bitmasks[:, n:] = bitmasks_from([(1 << n) - 1], n)
     return Sets.of_bitmasks(bitmasks, n)
 
 
-def _singleton_words(n: int, count: int) -> Bitmasks:
+def _singleton_bitmasks(n: int, count: int) -> Bitmasks:
     """`count` sets: each label alone, and then empty ones."""
     width, labels = -(-n // 64), np.arange(n, dtype=np.uint64)
-    limits.check_size(width * count, limits.MAX_NUMBERS, "words of focal sets", "use fewer labels")
+    limits.check_size(
+        width * count, limits.MAX_NUMBERS, "bitmasks of 64 labels", "use fewer labels"
+    )
     bitmasks = np.zeros((width, count), np.uint64)
     bitmasks[labels >> 6, labels] = np.uint64(1) << (labels & 63)
     return bitmasks

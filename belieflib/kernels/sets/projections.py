@@ -23,7 +23,7 @@ class Projection(NamedTuple):
     def apply(self, bitmasks: Bitmasks) -> Bitmasks:
         """The image of each set."""
         n, count = self.n, bitmasks.shape[1]
-        limits.check_size(count * -(-self.new_n // 64), limits.MAX_PAIRS, "words of focal sets")
+        limits.check_size(count * -(-self.new_n // 64), limits.MAX_PAIRS, "bitmasks of 64 labels")
         step = max(1, limits.SLAB_NUMBERS // max(n, self.new_n))
         slabs = [
             bitmasks_from_flags(self.on_flags(flags_from(bitmasks[:, i : i + step], n).view(bool)))

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from belieflib.kernels.arrays.sums import add_rows
+from belieflib.faulttrees.diagrams import add_rows
 from belieflib.kernels.wide import Wide
 
 

@@ -37,7 +37,7 @@ def index_batch(values: Values, index: Any) -> Values:
 
 
 def select(focal: Packed, index: Any) -> Focal:
-    """Some members of a batch."""
+    """Pick some elements of a batch."""
     return compact(pack_batch(focal.sets, index_batch(focal.in_batch_shape(), index)))
 
 
