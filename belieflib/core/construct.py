@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from belieflib.core.alignment import align, in_same_rows, label_slots, stacked
+from belieflib.core.alignment import in_same_rows
 from belieflib.core.checks import (
     EXPORTED_SLACK,
     as_columns,
@@ -21,8 +21,7 @@ from belieflib.core.checks import (
 from belieflib.core.errors import FrameError, MassError, UsageError
 from belieflib.core.frame import Frame, SetLike
 from belieflib.core.labels import by_label, by_set, for_elements
-from belieflib.core.named_arrays import Axis, NamedArray, holds_names, named_array
-from belieflib.core.votes import NO_DATA, label_flags, label_positions, named_labels
+from belieflib.core.votes import label_flags, named_labels
 from belieflib.kernels import limits
 from belieflib.kernels.numbers.kinds import (
     Kind,
@@ -112,43 +111,6 @@ def from_counts(counts: Any, frame: Frame, prior: Any) -> Focal:
     if not np.all(nonzero(checked).any(0) | nonzero(prior)):
         raise MassError("every count is 0, and so is prior")
     return _from_evidence(checked, 0, prior, frame)
-
-
-def from_confusion(matrix: Any, predicted: Any, frame: Frame, prior: Any, nodata: Any) -> Focal:
-    """Build a mass from the true labels of the past cases that had each prediction."""
-    counts = as_numbers(_in_frame_order(matrix, frame), "counts")
-    if counts.shape != (frame.size, frame.size):
-        raise MassError(
-            f"the matrix must have a row and a column for each label, not {counts.shape}"
-        )
-    at_least(counts, 0, "counts")
-    predicted, batch_axes = named_labels(predicted, frame)
-    prior = for_elements(prior, frame, "prior", batch_axes)
-    positions = label_positions(predicted, frame, nodata)
-    limits.check_size(frame.size * positions.size, limits.MAX_NUMBERS, "numbers")
-    columns = counts.T[positions]
-    if nodata is not ...:
-        no_data = np.asarray(positions == NO_DATA)
-        columns = np.where(no_data[..., None], 0, columns)
-        prior = _fill_no_data(prior, no_data, 1, "prior")
-    return from_counts(columns, frame, prior)
-
-
-def _in_frame_order(matrix: Any, frame: Frame) -> Any:
-    """Put the rows and columns of a confusion matrix in the frame's order, if it names them."""
-    data = stacked(matrix, "counts") if holds_names(matrix) else named_array(matrix)
-    if data is None or len(data.axes) != 2:
-        return matrix
-    slots, values = label_slots(frame), data.values
-    named = [axis for axis in data.axes if axis.is_named]
-    for axis, what in zip(data.axes, ("the rows", "the columns"), strict=True):
-        values = align(NamedArray(values.T, (Axis(), axis)), slots, f"{what} of the matrix").values
-    if len(named) == 1 and slots.positions(named[0]) != list(range(frame.size)):
-        raise FrameError(
-            "the matrix names only its rows or only its columns, and not in the frame's order, "
-            "so the order of the others is unknown; name both, or list the frame in that order"
-        )
-    return values
 
 
 def _from_evidence(rows: Values, offset: int, prior: Any, frame: Frame) -> Focal:

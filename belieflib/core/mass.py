@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from belieflib.core import consonant, construct, display, views
+from belieflib.core import confusion, consonant, construct, display, views
 from belieflib.core.checks import proportion
 from belieflib.core.errors import UsageError
 from belieflib.core.frame import Frame, FrameLike, SetLike, Subset, as_frame
@@ -19,7 +19,7 @@ from belieflib.core.normalizing import OnTotalConflict, normalized_product
 from belieflib.core.queries import Each, one_set, own_totals
 from belieflib.core.table import Table, Tabular
 from belieflib.core.types import LabelArray, PerElement
-from belieflib.kernels import ops
+from belieflib.kernels import ops, small
 from belieflib.kernels.arrays import batches
 from belieflib.kernels.arrays.batches import are_close
 from belieflib.kernels.limits import DRIFT, FEW_SETS
@@ -175,7 +175,7 @@ class Mass(Tabular):
         Each is `from_counts` of the predicted label's column. `nodata` is as in `from_votes`.
         """
         frame = as_frame(frame)
-        return make_mass(construct.from_confusion(matrix, predicted, frame, prior, nodata), frame)
+        return make_mass(confusion.from_confusion(matrix, predicted, frame, prior, nodata), frame)
 
     @staticmethod
     def from_possibility(possibility: Any, frame: FrameLike) -> Mass:
@@ -249,8 +249,8 @@ class Mass(Tabular):
 
         The result is a number, or for a batch an array of the batch's shape.
         """
-        if type(self._focal) is dict and type(subset) is not Each:
-            return ops.belief(self._focal, self._frame.mask(subset))
+        if type(self._focal) is dict and type(subset) is not Each:  # one call less is 15% quicker
+            return small.belief(self._focal, self._frame.mask(subset))
         return self._query(ops.belief, subset, plausibility=False)
 
     def pl(self, subset: SetLike) -> PerElement:
@@ -259,7 +259,7 @@ class Mass(Tabular):
         The result is a number, or for a batch an array of the batch's shape.
         """
         if type(self._focal) is dict and type(subset) is not Each:
-            return ops.plausibility(self._focal, self._frame.mask(subset))
+            return small.plausibility(self._focal, self._frame.mask(subset))
         return self._query(ops.plausibility, subset, plausibility=True)
 
     def commonality(self, subset: SetLike) -> PerElement:
@@ -267,8 +267,6 @@ class Mass(Tabular):
 
         The result is a number, or for a batch an array of the batch's shape.
         """
-        if type(self._focal) is dict and type(subset) is not Each:
-            return ops.commonality(self._focal, self._frame.mask(subset))
         return self._query(ops.commonality, subset, plausibility=True)
 
     def _query(
@@ -284,10 +282,7 @@ class Mass(Tabular):
 
     def singletons(self) -> LabelArray:
         """The mass of each label alone, as an array of shape ``(..., n)``."""
-        return cast(
-            "LabelArray",
-            views.array_by_label(lambda m: m.singletons(), self._focal, self._frame.size),
-        )
+        return views.array_by_label(lambda m: m.singletons(), self._focal, self._frame.size)
 
     def contour(self) -> LabelArray:
         """The plausibility of each label, as an array of shape ``(..., n)``."""

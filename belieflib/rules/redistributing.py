@@ -17,8 +17,8 @@ from belieflib.kernels.run import as_operand, evaluate
 from belieflib.kernels.sets.distinct import merge_lists
 from belieflib.kernels.sets.lists import Sets
 from belieflib.kernels.storage import Packed, compact, pack_alike
+from belieflib.rules.conflict_sharing import intersect_or_unite, redistribute_conflict
 from belieflib.rules.products import conjunctive
-from belieflib.rules.redistribution import intersect_or_unite, redistribute_conflict
 from belieflib.rules.registry import register_rule
 
 _LAWS = {Law.COMMUTATIVE, Law.FOLLOWS_RELABELLING}

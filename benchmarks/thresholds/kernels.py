@@ -67,8 +67,8 @@ TRIALS = [
     Trial(
         "STEPS_BETWEEN_RESCALING",
         1,
-        "Dempster of 24 batches of 3 classes",
-        fusing(lambda: classifier(3, 2000), 24),
+        "Dempster of 24 batches of 2 classes",
+        fusing(lambda: classifier(2, 300), 24),
     ),
     Trial("STAGE_LABELS", 1, "A Bel table, 12 labels", lambda: bl.Bel(table(12)).to_dense),
     Trial("FEW_OUTCOMES", 0, "A million trials of a small network", _simulation),
@@ -84,10 +84,5 @@ TRIALS = [
         "Discount 100,000 rows of 10 classes",
         lambda: partial(classifier(10, 100_000).discount, reliability=0.9),
     ),
-    Trial(
-        "MOST_THREADS",
-        1,
-        "Dempster, 10,000 dense pairs, 6 labels",
-        fusing(lambda: bl.Mass.from_dense(_rng.dirichlet(np.ones(64), 10_000), range(6))),
-    ),
+    Trial("MOST_THREADS", 1, "Dempster, dense, 20 labels", fusing(lambda: table(20))),
 ]

@@ -70,7 +70,7 @@ def test_symbols():
     p = sympy.Symbol("p")
     mass, other = Mass.simple("a", p, ABC), Mass.simple("b", Fraction(1, 3), ABC)
     known = Mass.simple("a", 0.25, ABC)
-    for measure in list(MEASURES)[:-1]:
+    for measure in [m for m in MEASURES if getattr(m, "__name__", m) != "aggregate_uncertainty"]:
         assert float(measure(mass).subs(p, 0.25)) == near(measure(known))
     for function in [*DISTANCES, bl.weight_of_conflict]:
         assert float(function(mass, other).subs(p, 0.25)) == near(function(known, other))

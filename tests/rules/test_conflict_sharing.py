@@ -3,7 +3,7 @@
 import pytest
 
 from belieflib.kernels import limits
-from belieflib.rules import redistribution
+from belieflib.rules import conflict_sharing
 from tests.kernels.cases import (
     Case,
     around,
@@ -40,6 +40,6 @@ def test_long_rows(rng, name, width):
 
 def test_pcr_of_singletons_goes_by_rows(rng, spy):
     sets = [*(frozenset([x]) for x in range(12)), frozenset(range(12))]
-    calls = spy(redistribution, "_by_rows")
+    calls = spy(conflict_sharing, "_by_rows")
     check_rule("pcr5", [Case(rng, 12, sets, width=limits.LARGE_BATCH) for _ in range(2)])
     assert calls
