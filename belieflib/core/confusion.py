@@ -11,7 +11,7 @@ from belieflib.core.checks import (
     as_numbers,
     at_least,
 )
-from belieflib.core.construct import from_counts
+from belieflib.core.construct import fill_no_data, from_counts
 from belieflib.core.errors import FrameError, MassError
 from belieflib.core.frame import Frame
 from belieflib.core.labels import for_elements
@@ -37,7 +37,7 @@ def from_confusion(matrix: Any, predicted: Any, frame: Frame, prior: Any, nodata
     if nodata is not ...:
         no_data = np.asarray(positions == NO_DATA)
         columns = np.where(no_data[..., None], 0, columns)
-        prior = _fill_no_data(prior, no_data, 1, "prior")
+        prior = fill_no_data(prior, no_data, 1, "prior")
     return from_counts(columns, frame, prior)
 
 

@@ -129,7 +129,7 @@ def from_votes(labels: Any, confidence: Any, frame: Frame, nodata: Any) -> Focal
     confidence = for_elements(confidence, frame, "confidence", batch_axes)
     positions, chosen = label_flags(labels, frame, nodata)
     if nodata is not ...:
-        confidence = _fill_no_data(confidence, ~chosen.any(0), 0, "confidence")
+        confidence = fill_no_data(confidence, ~chosen.any(0), 0, "confidence")
     confidence = proportion(confidence, "confidence")
     shape = common_shape([chosen[0], confidence], "labels and confidence")
     if not shape:
@@ -146,7 +146,7 @@ def from_votes(labels: Any, confidence: Any, frame: Frame, nodata: Any) -> Focal
     return compact(pack_batch(Sets.of(masks, frame.size), out))
 
 
-def _fill_no_data(option: Any, no_data: Any, value: int, what: str) -> Any:
+def fill_no_data(option: Any, no_data: Any, value: int, what: str) -> Any:
     """Set an option to `value` where there is no data, since the user may put anything there."""
     if not no_data.any():
         return option

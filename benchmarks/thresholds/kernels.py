@@ -15,8 +15,8 @@ def classifier(classes: int, rows: int) -> bl.Mass:
     return bl.Mass.from_probabilities(_rng.dirichlet(np.ones(classes), rows), range(classes), 0.9)
 
 
-def table(labels: int) -> bl.Mass:
-    return bl.Mass.from_dense(_rng.dirichlet(np.ones(2**labels)), range(labels))
+def table(labels: int, rows: int | None = None) -> bl.Mass:
+    return bl.Mass.from_dense(_rng.dirichlet(np.ones(2**labels), rows), range(labels))
 
 
 def supports(labels: int, count: int) -> list[bl.Mass]:
@@ -84,5 +84,10 @@ TRIALS = [
         "Discount 100,000 rows of 10 classes",
         lambda: partial(classifier(10, 100_000).discount, reliability=0.9),
     ),
-    Trial("MOST_THREADS", 1, "Dempster, dense, 20 labels", fusing(lambda: table(20))),
+    Trial(
+        "MOST_THREADS",
+        1,
+        "Dempster, 10,000 dense pairs, 6 labels",
+        fusing(lambda: table(6, 10_000)),
+    ),
 ]
