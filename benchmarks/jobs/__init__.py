@@ -1,0 +1,1 @@
+"""Whole jobs against hand-written NumPy. Run ``python -m benchmarks.jobs``."""
