@@ -9,9 +9,10 @@ import numpy as np
 from belieflib import Mass, Probabilities
 from belieflib.cli.report import Outcome
 from belieflib.core.display import heaviest
+from belieflib.core.listed_totals import beliefs_and_plausibilities
 from belieflib.core.mass import storage_of
 from belieflib.core.table import MOST_ROWS
-from belieflib.core.views import beliefs_and_plausibilities, ordered_rows
+from belieflib.core.views import ordered_rows
 from belieflib.io.cells import Floats, Indices
 from belieflib.kernels import limits
 from belieflib.kernels.sets.bitmasks import flags_from, masks_from
