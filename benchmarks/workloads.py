@@ -66,6 +66,13 @@ TIMES = [
         target=1,
     ),
     Row(
+        "Bel and Pl of a set, the peer given a mask, 3 labels, 4 focal sets",
+        "bel_and_pl",
+        partial(query, n=3, focal_sets=4),
+        ("pybelief, given masks",),
+        target=1,
+    ),
+    Row(
         "Bel and Pl of a prepared set, 3 labels, 4 focal sets",
         "bel_and_pl_of_prepared",
         partial(query, n=3, focal_sets=4),

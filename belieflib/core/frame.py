@@ -18,7 +18,6 @@ from belieflib.kernels.sets.bits import mask_from, positions_of
 SetLike: TypeAlias = Any
 """A label, a set, list or tuple of labels, ``...`` for all, ``()`` for none, or a `Subset`."""
 
-_COLLECTIONS = frozenset([tuple, frozenset, set, list])
 _BOOLEANS = frozenset([bool, np.bool_])
 
 MANY_LABELS = (
@@ -85,17 +84,25 @@ class Frame:
 
     def mask(self, subset: SetLike) -> int:
         """The bitmask of a set: bit i stands for label i."""
-        kind, index = type(subset), self._index
-        if kind is Subset:
-            if subset._frame is self:
-                return subset._mask  # type: ignore[no-any-return]
-        elif subset is ...:
-            return self.full_mask
+        kind = type(subset)
         try:
-            if kind is not set and kind is not list and kind is not Subset and subset in index:
-                return 1 << index[subset]
-            if kind in _COLLECTIONS and len(subset) <= 64:
-                mask, label = 0, None
+            if kind is frozenset or kind is set:
+                index, mask = self._index, 0
+                if kind is frozenset and subset in index:
+                    return 1 << index[subset]
+                if self.size <= 64 or len(subset) <= 64:
+                    for label in subset:
+                        mask += 1 << index[label]  # they are distinct, and + is quicker than |
+                    return mask
+            elif kind is Subset:
+                if subset._frame is self:
+                    return subset._mask  # type: ignore[no-any-return]
+            elif subset is ...:
+                return self.full_mask
+            elif kind is not list and subset in self._index:
+                return 1 << self._index[subset]
+            elif (kind is tuple or kind is list) and len(subset) <= 64:
+                index, mask, label = self._index, 0, None
                 for label in subset:
                     mask |= 1 << index[label]
                 if type(label) not in _BOOLEANS:

@@ -12,6 +12,7 @@ _ADAPTERS = {
     "evtools, arrays": "evtools:Arrays",
     "numpy, uniforms alone": "numpy:Uniforms",
     "pybelief": "pybelief:Pybelief",
+    "pybelief, given masks": "pybelief:GivenMasks",
     "pyds": "pyds:Pyds",
     "pyds, importance sampling": "pyds:ImportanceSampling",
     "torchbelief": "torchbelief:Dense",

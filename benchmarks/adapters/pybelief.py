@@ -41,3 +41,8 @@ class Pybelief:
             lambda: _masses(*sources),
             MassFunction.focal_elements,
         )
+
+
+class GivenMasks(Pybelief):
+    def bel_and_pl(self, source, subset):
+        return super().bel_and_pl(source, to_mask(subset))
