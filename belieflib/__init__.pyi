@@ -83,6 +83,7 @@ from .representations.weights import disjunctive_weights as disjunctive_weights
 from .representations.weights import from_conjunctive_weights as from_conjunctive_weights
 from .representations.weights import from_disjunctive_weights as from_disjunctive_weights
 from .rules.combine import combine as combine
+from .rules.contours import combine_contours as combine_contours
 from .rules.dependent import bold as bold
 from .rules.dependent import cautious as cautious
 from .rules.dependent import decombine as decombine

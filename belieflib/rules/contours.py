@@ -1,0 +1,140 @@
+"""Dempster's rule on the plausibilities of the labels alone.
+
+The plausibility of a label under the conjunctive rule is the product of the sources' own, so the
+fused mass, which may have a focal set for every subset, is never needed.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
+from operator import or_
+from typing import cast
+
+import numpy as np
+
+from belieflib.core.checks import first_index
+from belieflib.core.errors import TotalConflictError
+from belieflib.core.frame import Frame
+from belieflib.core.mass import Mass, align_frames, checked_axis, storage_of
+from belieflib.core.normalizing import OnTotalConflict, normalized_product, vacuous_where_zero
+from belieflib.core.probabilities import Probabilities, labelled
+from belieflib.core.sources import Sources, listed_sources
+from belieflib.core.text import at_index
+from belieflib.kernels import limits
+from belieflib.kernels.arrays.batches import element_at, index_batch
+from belieflib.kernels.numbers.kinds import (
+    Kind,
+    Values,
+    convert,
+    divide_where_nonzero,
+    is_object,
+    map_entries,
+    nonzero,
+)
+from belieflib.kernels.numbers.symbols import simplify
+from belieflib.kernels.ops import per_label
+from belieflib.kernels.sets.lists import singletons
+from belieflib.kernels.storage import Focal, Packed, kind_in, masks_of, pack_batch, without_zeros
+
+
+def combine_contours(
+    sources: Sources, *, axis: int | None = None, on_total_conflict: OnTotalConflict = "raise"
+) -> Probabilities:
+    """Return ``prnpl(combine(sources))`` without building the fused mass.
+
+    The time is linear in the numbers of labels and of sources, and no plausibility is lost to
+    underflow. Use it where only the most plausible label is needed, or where Dempster's rule would
+    give too many focal sets.
+
+    Args:
+        sources: Masses, a mapping to masses as `read_masses` returns, or one batch with `axis`.
+        axis: The axis of the batch that runs over the sources.
+        on_total_conflict: Where no label is plausible, "raise" gives `TotalConflictError`, and
+            "vacuous" gives equal probabilities.
+
+    Returns:
+        Each label's plausibility under Dempster's rule, divided by their sum. The result has the
+        sources' batch shape, without `axis` if that is given.
+
+    >>> a, b = Mass.simple("a", 0.5, ["a", "b"]), Mass.simple("b", 0.875, ["a", "b"])
+    >>> combine_contours([a, b])
+    Probabilities({'a': 0.2, 'b': 0.8}, ['a', 'b'])
+    """
+    if isinstance(sources, Mass) and axis is not None:
+        axis = checked_axis(axis, sources.shape)
+    if isinstance(sources, Mass) and axis is not None and sources.shape[axis] > limits.LONG_AXIS:
+        frame, factors = sources.frame, _multiply_halves(sources, axis)
+    else:
+        sources, axis = listed_sources(sources, axis), None  # an iterator can be read only once
+        frame, factors = align_frames(sources)
+
+    *others, last = factors
+    product = _ones(factors, frame.size)
+    for step, factor in enumerate(others, 1):
+        is_due = step % limits.STEPS_BETWEEN_RESCALING == 0
+        product = _multiply(factor, product, _rescale if is_due else _keep)
+    product = _multiply(last, product, partial(_normalize, on_total_conflict))
+    if not (is_possible := nonzero(product.values).any(0)).all():
+        index = first_index(~is_possible.reshape(product.shape))
+        _raise_total_conflict(align_frames(listed_sources(sources, axis))[1], frame, index)
+    return labelled(product, frame)
+
+
+def _ones(factors: Sequence[Focal], n: int) -> Packed:
+    """The contour of total ignorance, in the number type that the factors have together."""
+    # A certain source holds the integer 1, which alone would become a float among Fractions.
+    kind = max(map(kind_in, factors))
+    ones = convert(np.ones((n, 1), int), Kind.FLOAT if kind is Kind.WIDE else kind)
+    return Packed(singletons(n), ones)
+
+
+def _multiply(source: Focal, product: Packed, finish: Callable[[Values], Values]) -> Packed:
+    """Multiply a number for each label by the source's contour, and apply `finish` to that."""
+    result = per_label(lambda m, row: finish(m.contour() * row), source, product.sets.n, product)
+    return cast(Packed, result)
+
+
+def _multiply_halves(batch: Mass, axis: int) -> list[Focal]:
+    """Return a few factors whose contours have the same product, up to scale, as the axis has.
+
+    Each holds its numbers on the singletons, and so is its own contour.
+    """
+    focal, left_over = storage_of(batch), list[Focal]()
+    contours = _multiply(focal, _ones([focal], batch.frame.size), _keep)
+
+    def part(index: int | slice) -> Packed:
+        rows = index_batch(contours.in_batch_shape(), (*[slice(None)] * axis, index))
+        return pack_batch(contours.sets, rows)
+
+    while (count := contours.shape[axis]) > 1:
+        half = count // 2
+        if count % 2:
+            left_over.append(part(-1))
+        contours = _multiply(part(slice(half)), part(slice(half, 2 * half)), _rescale)
+    return [part(0), *left_over]
+
+
+def _keep(rows: Values) -> Values:
+    return rows
+
+
+def _rescale(rows: Values) -> Values:
+    """Keep floats from all shrinking into wide numbers, which are slower."""
+    return rows if is_object(rows) else divide_where_nonzero(rows, rows.sum(0))
+
+
+def _normalize(on_total_conflict: OnTotalConflict, rows: Values) -> Values:
+    rows = vacuous_where_zero(rows, on_total_conflict)
+    total = rows.sum(0)
+    return divide_where_nonzero(rows, map_entries(simplify, total) if is_object(rows) else total)
+
+
+def _raise_total_conflict(sources: Sequence[Focal], frame: Frame, index: tuple[int, ...]) -> None:
+    """Raise the error of Dempster's rule. It depends only on the labels that each source allows."""
+    elements = (without_zeros(element_at(source, index)) for source in sources)
+    try:
+        normalized_product([{reduce(or_, masks_of(x)): 1} for x in elements], frame)
+    except TotalConflictError as error:
+        message = str(error).replace(":", f"{at_index(index)}:", 1)
+        raise TotalConflictError(message, error.sources, index) from None
