@@ -14,10 +14,10 @@ from belieflib.core.normalizing import OnTotalConflict, vacuous_where_zero
 from belieflib.core.text import at_index
 from belieflib.kernels import limits
 from belieflib.kernels.arrays.moves import divide_by_total
-from belieflib.kernels.numbers.kinds import Values, is_object, nonzero, zero_within_error, zeros
+from belieflib.kernels.numbers.kinds import Values, is_object, nonzero, zero_within_error
 from belieflib.kernels.run import evaluate
-from belieflib.kernels.sets.distinct import find_distinct
 from belieflib.kernels.sets.lists import singletons
+from belieflib.kernels.sets.own import OwnSets
 from belieflib.kernels.storage import Focal, Packed, compact, pack_batch
 from belieflib.kernels.wide import Wide
 
@@ -55,23 +55,21 @@ def nested(rows: Values, by_size: bool = False) -> Focal:
     """
     n = len(rows)
     given = pack_batch(singletons(n), rows)
-    ranked, order = _sort_descending(given.values)
-    width = ranked.shape[1]
+    width = given.values.shape[1]
     limits.check_size(-(-n // 64) * n * width, limits.MAX_PAIRS, "bitmasks of 64 labels")
-    following = np.concatenate([ranked[1:], 0 * ranked[:1]])
-    drops = zero_within_error(
-        ranked - following, 0 if is_object(ranked) else limits.TIE_TOLERANCE * ranked
-    )
-    if by_size:
-        drops = drops * np.arange(1, n + 1)[:, None]
-    drops = evaluate(divide_by_total, [Packed(given.sets, drops, given.shape)], n).values
-    bitmasks = np.bitwise_or.accumulate(given.sets.bitmasks[:, order], axis=1)
-    rank, element = np.nonzero(nonzero(drops))
-    sets, index = find_distinct(bitmasks[:, rank, element], n)
-    limits.check_size(len(sets) * width, limits.MAX_NUMBERS, "numbers")
-    out = zeros((len(sets), width), drops)
-    out[index, element] = drops[rank, element]
-    return compact(Packed(sets, out, given.shape))
+    bitmasks = np.empty((-(-n // 64), n, width), np.uint64)
+    values, step = [], max(1, limits.BLOCK_NUMBERS // n)
+    for start in range(0, max(width, 1), step):
+        block = slice(start, start + step)
+        ranked, order = _sort_descending(given.values[:, block])
+        following = np.concatenate([ranked[1:], 0 * ranked[:1]])
+        error = 0 if is_object(ranked) else limits.TIE_TOLERANCE * ranked
+        drops = zero_within_error(ranked - following, error)
+        if by_size:
+            drops = drops * np.arange(1, n + 1)[:, None]
+        values.append(evaluate(divide_by_total, [pack_batch(given.sets, drops)], n).values)
+        np.bitwise_or.accumulate(given.sets.bitmasks[:, order], axis=1, out=bitmasks[..., block])
+    return compact(Packed(OwnSets.of_each(bitmasks, n), np.concatenate(values, 1), given.shape))
 
 
 def _sort_descending(rows: Values) -> tuple[Values, Values]:

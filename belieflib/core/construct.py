@@ -21,7 +21,7 @@ from belieflib.core.checks import (
 from belieflib.core.errors import FrameError, MassError, UsageError
 from belieflib.core.frame import Frame, SetLike
 from belieflib.core.labels import by_label, by_set, for_elements
-from belieflib.core.votes import label_flags, named_labels
+from belieflib.core.votes import NO_DATA, label_flags, label_positions, named_labels
 from belieflib.kernels import limits
 from belieflib.kernels.numbers.kinds import (
     Kind,
@@ -35,7 +35,14 @@ from belieflib.kernels.numbers.kinds import (
 )
 from belieflib.kernels.ops import mixture, product
 from belieflib.kernels.run import as_operand, evaluate
-from belieflib.kernels.sets.lists import Sets, powerset, singletons, singletons_and_frame
+from belieflib.kernels.sets.lists import (
+    Sets,
+    empty_singletons_and_frame,
+    powerset,
+    singletons,
+    singletons_and_frame,
+)
+from belieflib.kernels.sets.own import OwnSets
 from belieflib.kernels.storage import Focal, Packed, compact, masks_of, pack_batch, without_zeros
 
 
@@ -127,6 +134,8 @@ def from_votes(labels: Any, confidence: Any, frame: Frame, nodata: Any) -> Focal
     """Build a mass from the label that each voter chose, and how sure each was."""
     labels, batch_axes = named_labels(labels, frame)
     confidence = for_elements(confidence, frame, "confidence", batch_axes)
+    if frame.size >= 2 * limits.SHARING_WASTE and frame.size > 1:
+        return _from_many_votes(label_positions(labels, frame, nodata), confidence, frame)
     positions, chosen = label_flags(labels, frame, nodata)
     if nodata is not ...:
         confidence = fill_no_data(confidence, ~chosen.any(0), 0, "confidence")
@@ -144,6 +153,22 @@ def from_votes(labels: Any, confidence: Any, frame: Frame, nodata: Any) -> Focal
         return compact(pack_batch(singletons(1), out[:1] + out[1:]))
     masks = [*(1 << position for position in positions), frame.full_mask]
     return compact(pack_batch(Sets.of(masks, frame.size), out))
+
+
+def _from_many_votes(positions: Any, confidence: Any, frame: Frame) -> Focal:
+    """Give each vote two rows, whatever the number of labels."""
+    n = frame.size
+    confidence = proportion(
+        fill_no_data(confidence, positions == NO_DATA, 0, "confidence"), "confidence"
+    )
+    shape = common_shape([positions, confidence], "labels and confidence")
+    if not shape:
+        return simple(1 << max(int(positions), 0), confidence, frame)
+    confidence = convert(confidence, kind_of(confidence))
+    entries, values = np.full((2, *shape), n + 1), blank((2, *shape), confidence)
+    entries[0], values[0], values[1] = positions + 1, confidence, 1 - confidence
+    sets = OwnSets(empty_singletons_and_frame(n), entries.reshape(2, -1))
+    return compact(pack_batch(sets, values))
 
 
 def fill_no_data(option: Any, no_data: Any, value: int, what: str) -> Any:

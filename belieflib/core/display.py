@@ -20,10 +20,11 @@ from belieflib.core.markup import set_text
 from belieflib.core.product_frame import ProductFrame
 from belieflib.core.table import MOST_COLUMNS, MOST_ROWS, Table, left_out
 from belieflib.kernels import limits, ops
+from belieflib.kernels.arrays.own_sets import take_elements
 from belieflib.kernels.limits import TINY
 from belieflib.kernels.numbers.kinds import Index, Kind, Values, kind_of, zeros
 from belieflib.kernels.sets.bitmasks import masks_from
-from belieflib.kernels.storage import Focal, Packed, pack, rows_in_use
+from belieflib.kernels.storage import Focal, Packed, pack, rows_in_use, share_sets
 from belieflib.kernels.wide import Wide
 
 PREVIEW_ROWS = 20  # of something too long to show whole
@@ -34,9 +35,9 @@ ATTRS_KEY = "belieflib"
 
 def mass_display(focal: Focal, frame: Frame, whole: bool) -> Table:
     """A row for each focal set, or for each batch element. A preview keeps the largest."""
+    if isinstance(focal, Packed) and focal.shape:
+        return _batch_display(focal, frame, whole)
     mass = pack(focal, frame.size)
-    if mass.shape:
-        return _batch_display(mass, frame, whole)
     rows = np.flatnonzero(rows_in_use(mass.values))
     if whole or len(rows) <= MOST_ROWS:
         return views.mass_table(focal, frame)
@@ -55,11 +56,13 @@ def mass_display(focal: Focal, frame: Frame, whole: bool) -> Table:
 
 
 def _batch_display(mass: Packed, frame: Frame, whole: bool) -> Table:
-    values = mass.values if whole else _first_elements(mass.values)
+    shape, count = mass.shape, (mass.values if whole else _first_elements(mass.values)).shape[1]
+    mass = share_sets(take_elements(mass, slice(count)))
+    values = mass.values
     rows = np.flatnonzero(rows_in_use(values))
     kept = rows if whole else heaviest(values, rows, MOST_COLUMNS - 1)
     order, sets = _in_order(mass, kept, frame)
-    return _by_element(sets, values[order], mass.shape, "masses", sets=len(rows) - len(kept))
+    return _by_element(sets, values[order], shape, "masses", sets=len(rows) - len(kept))
 
 
 def probability_display(values: Values, frame: Frame, whole: bool) -> Table:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NoReturn, cast
 
@@ -18,6 +18,7 @@ from belieflib.core.named_arrays import NAMELESS
 from belieflib.core.normalizing import OnTotalConflict, normalized_product
 from belieflib.core.queries import Each, one_set, own_totals
 from belieflib.core.table import Table, Tabular
+from belieflib.core.text import listed
 from belieflib.core.types import LabelArray, PerElement
 from belieflib.kernels import ops, small
 from belieflib.kernels.arrays import batches
@@ -27,14 +28,18 @@ from belieflib.kernels.numbers.kinds import Number, Values, at_most_one
 from belieflib.kernels.ops import product
 from belieflib.kernels.sampling import generator_from
 from belieflib.kernels.sets.lists import Sets, powerset
+from belieflib.kernels.sets.own import OwnSets
 from belieflib.kernels.sets.projections import permutation
 from belieflib.kernels.storage import (
     Focal,
     Packed,
     as_table,
+    compact,
     from_table,
+    has_own_sets,
     masks_of,
     pack,
+    pack_alike,
     pack_batch,
     shape_of,
     without_zeros,
@@ -203,7 +208,23 @@ class Mass(Tabular):
     def stack(masses: Iterable[Mass]) -> Mass:
         """Join masses on one frame into a batch, whose first axis runs over them."""
         frame, parts = align_frames(list(masses))
-        return make_mass(batches.stack(parts, frame.size), frame)
+        return make_mass(batches.stack(parts, frame.size, keep_own_sets=True), frame)
+
+    @staticmethod
+    def concatenate(masses: Iterable[Mass], axis: int = 0) -> Mass:
+        """Join batches on one frame along an axis that they already have.
+
+        >>> votes = Mass.from_votes(["a", "b"], 0.5, ["a", "b"])
+        >>> Mass.concatenate([votes, votes]).shape
+        (4,)
+        """
+        frame, focal = align_frames(list(masses))
+        parts = pack_alike(focal, frame.size, keep_own_sets=True)
+        axis = checked_axis(axis, parts[0].shape)
+        if len({(len(x.shape), x.shape[:axis], x.shape[axis + 1 :]) for x in parts}) > 1:
+            shapes = listed(dict.fromkeys(x.shape for x in parts))
+            raise UsageError(f"batches of shapes {shapes} differ in more than axis {axis}")
+        return make_mass(batches.concatenate(parts, axis), frame)
 
     @property
     def frame(self) -> Frame:
@@ -219,6 +240,27 @@ class Mass(Tabular):
     def at(self) -> views.Indexer[Mass]:
         """Select batch elements by any NumPy index: ``m.at[3]`` and ``m.at[:, 0]`` are masses."""
         return views.Indexer(lambda i: make_mass(batches.select(self._packed(), i), self._frame))
+
+    def replace(self, index: Any, masses: Mass) -> Mass:
+        """Return a batch with `masses` at any NumPy index, and this one's elements elsewhere.
+
+        `masses` is broadcast to the shape of ``self.at[index]``.
+
+        >>> grid = Mass.simple("wall", [0.5, 0.5], ["free", "wall"])
+        >>> grid.replace(0, Mass.vacuous(grid.frame))["wall"]
+        array([0. , 0.5])
+        """
+        frame, focal = align_frames([self, masses])
+        old, new = pack_alike(focal, frame.size, keep_own_sets=True)
+        return make_mass(batches.replace(old, index, new), frame)
+
+    def reshape(self, *shape: int | Sequence[int]) -> Mass:
+        """Return the same elements in another shape, as `numpy.reshape` would."""
+        try:
+            new = np.broadcast_to(0, self.shape).reshape(*shape).shape  # type: ignore[arg-type]
+        except (ValueError, TypeError) as error:
+            raise UsageError(f"a batch of shape {self.shape} cannot be reshaped: {error}") from None
+        return make_mass(compact(self._packed()._replace(shape=new)), self._frame)
 
     def unstack(self, axis: int = 0) -> list[Mass]:
         """Split a batch into the list of masses along one axis."""
@@ -292,7 +334,11 @@ class Mass(Tabular):
         """The mass of every subset, as an array of shape ``(..., 2**n)``."""
         return cast(
             "NDArray[Any]",
-            at_most_one(views.as_array(from_table(as_table(self._packed()), self.shape))),
+            at_most_one(
+                views.as_array(
+                    from_table(as_table(pack(self._focal, self._frame.size)), self.shape)
+                )
+            ),
         )
 
     def table(self) -> Table:
@@ -386,7 +432,8 @@ class Mass(Tabular):
         """Whether the two have one frame and shape, and nearly the same mass on every set."""
         if self._frame != other.frame or self.shape != other.shape:
             return False
-        return are_close(align_frames((self, other))[1], self._frame.size, rel_tol, abs_tol)
+        n = self._frame.size
+        return all(are_close(pair, n, rel_tol, abs_tol) for pair in _in_blocks(self, other))
 
     def __and__(self, other: Mass) -> Mass:
         """Dempster's rule."""
@@ -409,10 +456,10 @@ class Mass(Tabular):
             return NotImplemented
         if self._frame != other._frame or self.shape != other.shape:
             return False
-        mine, theirs = map(views.by_mask, align_frames((self, other))[1])
+        pairs = (map(views.by_mask, pair) for pair in _in_blocks(self, other))
         if not self.shape:
-            return mine == theirs
-        return all(np.all(mine.get(mask, 0) == theirs.get(mask, 0)) for mask in mine | theirs)
+            return all(mine == theirs for mine, theirs in pairs)
+        return all(np.all(a.get(x, 0) == b.get(x, 0)) for a, b in pairs for x in a | b)
 
     def __hash__(self) -> int:
         return hash((self._frame, frozenset(self.items())))
@@ -427,6 +474,9 @@ class Mass(Tabular):
         focal = self._focal
         if isinstance(focal, dict):
             return _unpickled, (self._frame, list(focal), list(focal.values()))
+        if isinstance(sets := focal.sets, OwnSets):
+            own = sets.catalogue.bitmasks, sets.entries, focal.in_batch_shape()
+            return _unpickled_own_sets, (self._frame, *own)
         masks = None if focal.sets.is_powerset else focal.sets.masks
         return _unpickled, (self._frame, masks, focal.in_batch_shape())
 
@@ -443,7 +493,8 @@ class Mass(Tabular):
         return focal._replace(values=at_most_one(focal.values))
 
     def _packed(self) -> Packed:
-        return pack(self._focal, self._frame.size)
+        focal = self._focal
+        return focal if isinstance(focal, Packed) else pack(focal, self._frame.size)
 
     def _focal_on(self, frame: Frame) -> Focal:
         """The focal sets as masks on an equal frame, whose order may differ."""
@@ -490,6 +541,15 @@ def check_masses(masses: Sequence[object]) -> None:
             raise UsageError(f"expected a Mass, not {type(mass).__name__}{hint}")
 
 
+def _in_blocks(first: Mass, second: Mass) -> Iterator[Sequence[Focal]]:
+    """Yield the storage of two masses of one shape, in parts whose elements share their sets."""
+    a, b = align_frames((first, second))[1]
+    if isinstance(a, dict) or isinstance(b, dict) or not any(map(has_own_sets, (a, b))):
+        yield a, b
+    else:
+        yield from (pair for _, pair in batches.shared_blocks([a, b]))
+
+
 def checked_axis(axis: int, shape: tuple[int, ...]) -> int:
     """Check that a batch has this axis, and return it as a non-negative number."""
     if not isinstance(axis, int | np.integer) or not -len(shape) <= axis < len(shape):
@@ -504,3 +564,8 @@ def _unpickled(frame: Frame, masks: list[int] | None, values: list[Number] | Val
     if isinstance(values, list):
         return make_mass(dict(zip(masks, values, strict=True)), frame)
     return make_mass(pack_batch(Sets.of(masks, frame.size), values), frame)
+
+
+def _unpickled_own_sets(frame: Frame, bitmasks: Any, entries: Any, values: Values) -> Mass:
+    # Stored pickles name this function too.
+    return make_mass(pack_batch(OwnSets(Sets(bitmasks, frame.size), entries), values), frame)

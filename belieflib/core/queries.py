@@ -13,9 +13,10 @@ from belieflib.core.types import PerElement
 from belieflib.core.votes import label_positions
 from belieflib.kernels import limits
 from belieflib.kernels.arrays.in_place import cap_at_one
-from belieflib.kernels.arrays.totals import per_element
+from belieflib.kernels.arrays.totals import per_element, total
 from belieflib.kernels.numbers.kinds import Index, Values, zeros
 from belieflib.kernels.sets.bitmasks import flags_from
+from belieflib.kernels.sets.own import OwnSets
 from belieflib.kernels.storage import Packed
 from belieflib.kernels.wide import to_floats
 
@@ -83,6 +84,12 @@ def own_totals(mass: Packed, query: Each, frame: Frame, plausibility: bool) -> P
     """Return the mass, or the `plausibility`, that each batch element gives its own label."""
     positions, elements, shape = _pair_with_elements(query, frame, mass.shape)
     sets, values = mass.sets, to_floats(mass.values)
+    if isinstance(sets, OwnSets):
+        bits = sets.catalogue.bitmasks[positions >> 6, sets.entries] >> (positions & 63).astype(
+            np.uint64
+        )
+        holds = ((bits & 1) > 0) & (plausibility | (sets.own_sizes == 1))
+        return total(mass, holds)
     rows, labels = sets.singletons
     row_of = np.full(frame.size, -1)
     row_of[labels] = rows

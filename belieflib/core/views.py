@@ -17,13 +17,22 @@ from belieflib.core.text import listed
 from belieflib.kernels import limits
 from belieflib.kernels.arrays.in_place import cap_at_one
 from belieflib.kernels.arrays.totals import per_element
-from belieflib.kernels.numbers.kinds import Index, Number, Values
+from belieflib.kernels.numbers.kinds import Index, Number, Values, nonzero
 from belieflib.kernels.ops import View, per_label
 from belieflib.kernels.sampling import drawn_by_column
 from belieflib.kernels.sets.bitmasks import masks_from
 from belieflib.kernels.sets.bits import reading_order
 from belieflib.kernels.sets.lists import Sets
-from belieflib.kernels.storage import Focal, Packed, pack, rows_in_use, shape_of
+from belieflib.kernels.sets.own import OwnSets
+from belieflib.kernels.storage import (
+    Focal,
+    Packed,
+    pack_alike,
+    rows_in_use,
+    shape_of,
+    share_sets,
+    without_zeros,
+)
 from belieflib.kernels.wide import Wide, to_floats
 
 T = TypeVar("T")
@@ -43,11 +52,13 @@ def by_mask(focal: Focal) -> dict[int, Number | Values]:
     """Each focal set's value, in full: a `Wide` where a float cannot hold it."""
     if isinstance(focal, dict):
         return focal
+    focal = share_sets(focal)
     return dict(_items(focal, np.flatnonzero(rows_in_use(focal.values))))
 
 
 def in_order(focal: Focal) -> list[tuple[int, Number | Values]]:
     """Masks and values, by size and then in the frame's order."""
+    focal = focal if isinstance(focal, dict) else share_sets(focal)
     if isinstance(focal, dict) or focal.sets.count <= limits.FEW_SETS:
         return sorted(by_mask(focal).items(), key=lambda item: reading_order(item[0]))
     return list(_items(focal, ordered_rows(focal.sets, np.flatnonzero(rows_in_use(focal.values)))))
@@ -117,13 +128,15 @@ def subsets_at(masks: list[int], index: Index, frame: Frame) -> NDArray[np.objec
 
 def sampled(focal: Focal, frame: Frame, size: int, rng: np.random.Generator) -> NDArray[np.object_]:
     """`size` focal sets of each batch element, drawn by their masses."""
-    sets, values, shape = pack(focal, frame.size)
+    sets, values, shape = pack_alike([without_zeros(focal)], frame.size, keep_own_sets=True)[0]
     size = count_of(size, "size", least=0)
     limits.check_size(
         size * values.shape[1], limits.MAX_NUMBERS // 4, "draws", "draw fewer at a time"
     )
-    index = drawn_by_column(values, size, rng).reshape(size, *shape)
-    return subsets_at(sets.masks, index, frame)
+    rows = drawn_by_column(values, size, rng)
+    if isinstance(sets, OwnSets):
+        rows = np.take_along_axis(sets.entries, rows, 0)
+    return subsets_at(sets.masks, rows.reshape(size, *shape), frame)
 
 
 def mass_table(focal: Focal, frame: Frame) -> Table:
@@ -140,7 +153,9 @@ def mass_repr(focal: Focal, frame: Frame) -> str:
     """A call that builds a small single mass; a summary of anything else."""
     labels = frame._as_argument()
     if isinstance(focal, Packed) and (focal.shape or len(focal.sets) > 1000):
-        count = np.count_nonzero(rows_in_use(focal.values))
+        count = int(np.count_nonzero(rows_in_use(focal.values)))
+        if isinstance(focal.sets, OwnSets):
+            count = len(focal.sets.in_use(nonzero(focal.values)).catalogue)
         batch = f"batch of shape {focal.shape} " if focal.shape else ""
         return f"<Mass {batch}with {count:,} focal sets on {labels}>"
     pairs = listed(in_order(focal), lambda item: f"{_key(frame, item[0])}: {item[1]!r}", 32)

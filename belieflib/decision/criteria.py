@@ -14,6 +14,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from belieflib.core.checks import proportion
+from belieflib.core.elementwise import elementwise
 from belieflib.core.errors import DomainError, UsageError
 from belieflib.core.mass import Mass
 from belieflib.core.probabilities import chosen_sets
@@ -76,7 +77,14 @@ def decide(
             raise UsageError("pessimism must be one number")
         weight = proportion(pessimism, "pessimism")
         choose = partial(choose, pessimism=weight)
-    acts, problem = build_problem(mass, utilities, reject, weight)
+    return _best_acts(mass, choose, utilities, reject, weight)
+
+
+@elementwise()
+def _best_acts(
+    mass: Mass, choose: Callable[..., Flags], utilities: Any, reject: Any, pessimism: Any
+) -> SetPerElement:
+    acts, problem = build_problem(mass, utilities, reject, pessimism)
     try:
         chosen = (
             choose(problem)

@@ -19,9 +19,9 @@ from belieflib.core.probabilities import REJECT
 from belieflib.core.views import first_axis_last
 from belieflib.decision.acts import read_utilities
 from belieflib.kernels import limits
-from belieflib.kernels.arrays import totals
 from belieflib.kernels.arrays.sums import matrix_product, sum_by_label
 from belieflib.kernels.arrays.totals import singleton_masses
+from belieflib.kernels.arrays.view import ArrayView
 from belieflib.kernels.numbers.kinds import (
     Flags,
     Kind,
@@ -47,7 +47,7 @@ class Problem:
     @cached_property
     def betp(self) -> Values:
         """The pignistic probability of each label, shared with the perturbed copies."""
-        return totals.share_equally(self.mass) if self._origin is None else self._origin.betp
+        return ArrayView(self.mass).equal_shares() if self._origin is None else self._origin.betp
 
     def lower(self) -> Values:
         """Return the lower expectations, which take the worst label of each focal set."""

@@ -34,6 +34,7 @@ FEW_SETS = 32  # up to here a single mass is a dict
 FEW_PAIRS = 400  # up to here a plain loop multiplies two dicts
 CACHED_PAIRS = 2**16  # up to here the plan of a batch's product is remembered
 LARGE_BATCH = 256  # from this many elements, a batch is worked on one row at a time
+SHARING_WASTE = 8  # elements keep their own sets once sharing would take this many times the rows
 MANY_SINGLETONS = 16  # from here singletons are multiplied as vectors, and not in pairs
 DENSE_PAIRS_PER_SET = 16  # past this many pairs for each subset, a product uses full tables
 TREE_LABELS = 12  # up to here many sources are multiplied in halves, or in one full table

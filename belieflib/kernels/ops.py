@@ -6,12 +6,14 @@ mass in a dict), `arrays` (many focal sets, or a batch) and `dense` (a row for e
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from typing import Any, TypeAlias
 
 from belieflib.kernels import limits, small
-from belieflib.kernels.arrays import in_place, moves, totals
+from belieflib.kernels.arrays import in_place, moves, own_sets, totals
+from belieflib.kernels.arrays.own_view import OwnSetsView
 from belieflib.kernels.arrays.product import multiply_pairs, multiply_singletons
 from belieflib.kernels.arrays.view import ArrayView
 from belieflib.kernels.dense import product as dense
@@ -28,6 +30,7 @@ from belieflib.kernels.numbers.kinds import (
 from belieflib.kernels.run import as_operand, evaluate
 from belieflib.kernels.sets.bitmasks import bitmasks_from, masks_from
 from belieflib.kernels.sets.lists import Sets, as_slice, singletons
+from belieflib.kernels.sets.own import OwnSets
 from belieflib.kernels.sets.projections import Projection
 from belieflib.kernels.small import SmallView
 from belieflib.kernels.storage import (
@@ -35,7 +38,9 @@ from belieflib.kernels.storage import (
     Packed,
     compact,
     has_conflict,
+    has_own_sets,
     is_moderate,
+    is_wasteful,
     kind_in,
     masks_of,
     pack,
@@ -63,6 +68,8 @@ def product(
         return _normalize(sources[0], n) if normalize else sources[0]
 
     is_batch = any(map(shape_of, sources))
+    if is_batch and _suits_own_sets(sources, n, union):
+        return compact(own_sets.product(pack_alike(sources, n, True), union, normalize))
     if not is_batch and _suits_folding(sources, n):
         table = dense.fold(pack(sources[0], n), sources[1:], union, normalize)
         if table is not None:
@@ -94,7 +101,7 @@ def multiply(a: Packed, b: Packed, union: bool, skip_empty: bool) -> Packed:
 
 def conflict_of(sources: Sequence[Focal], n: int) -> Number | Values:
     """The mass that the conjunctive product puts on ∅."""
-    if len(sources) == 2:
+    if len(sources) == 2 and not any(map(has_own_sets, sources)):
         a, b = sources
         if is_moderate(a) and is_moderate(b) and len(a) * len(b) <= 4 * limits.FEW_PAIRS:
             return small.total_disjoint(a, b)
@@ -112,6 +119,8 @@ def _normalize(focal: Focal, n: int) -> Focal:
         result := small.rescale({x: focal[x] for x in focal if x}, True)
     ):
         return result
+    if has_own_sets(focal):
+        return compact(own_sets.rescale(focal, True))
     return compact(evaluate(lambda m: in_place.rescale(moves.with_empty_set(m), True), [focal], n))
 
 
@@ -125,6 +134,19 @@ def _multiply_all(union: bool, normalize: bool, result: Packed, *others: Packed)
         elif normalize:
             result.values[0] *= 0
     return result
+
+
+def _suits_own_sets(sources: Sequence[Focal], n: int, union: bool) -> bool:
+    """Tell whether each element's product has far fewer sets than the whole batch's would."""
+    if any(map(has_own_sets, sources)):
+        return True
+    batches = [x for x in sources if type(x) is Packed and x.shape]
+    # A singleton meets any set in itself or in ∅, so only the other sets breed new ones.
+    counts = (len(x.sets) if union else 1 + x.sets.compound_count for x in batches)
+    sets, size = min(math.prod(counts), 1 << min(n, 62)), max(x.values.shape[1] for x in batches)
+    if not is_wasteful(sets, limits.SHARING_WASTE, size):
+        return False
+    return is_wasteful(sets, math.prod(map(own_sets.most_sets, batches)), size)
 
 
 def _suits_folding(sources: Sequence[Focal], n: int) -> bool:
@@ -147,6 +169,8 @@ def image(focal: Focal, targets: Sequence[int], n: int) -> Focal:
     """Move the mass of each stored set to its target, a set of `n` labels."""
     if isinstance(focal, dict):
         return small.image(focal, targets)
+    if has_own_sets(focal):
+        return compact(own_sets.image(focal, bitmasks_from(targets, n), n))
     if len(set(targets)) == len(targets):  # nothing is added up, so the values can be shared
         return compact(focal._replace(sets=Sets.of(targets, n)))
     return compact(moves.image(focal, bitmasks_from(targets, n), n))
@@ -165,6 +189,8 @@ def transfer(focal: Focal, source: int, target: int) -> Focal:
     """Move the mass of one set to another."""
     if isinstance(focal, dict):
         return small.image(focal, [target if mask == source else mask for mask in focal])
+    if has_own_sets(focal):
+        return compact(own_sets.transfer(focal, source, target))
     return compact(moves.transfer(focal, source, target))
 
 
@@ -174,6 +200,8 @@ def project(focal: Focal, projection: Projection) -> Focal:
     if isinstance(focal, dict):
         given = bitmasks_from(list(focal), projection.n)
         return small.image(focal, masks_from(projection.apply(given)))
+    if isinstance(focal.sets, OwnSets):
+        return compact(own_sets.image(focal, projection.apply(focal.sets.catalogue.bitmasks), n))
     targets = projection.apply(focal.sets.bitmasks)
     if projection.is_permutation:
         return moves.permute(focal, targets)
@@ -184,6 +212,9 @@ def mixture(parts: Sequence[Focal], weights: Sequence[Number | Values], n: int) 
     """Sum wᵢ·mᵢ, where a weight is a number or has one for each batch element."""
     if result := small.mix(parts, weights):
         return result
+    if any(map(has_own_sets, parts)):
+        arrays = pack_alike([*parts, *map(as_operand, weights)], n, keep_own_sets=True)
+        return compact(own_sets.mix(arrays[: len(parts)], arrays[len(parts) :]))
     if all(map(_fits_a_float, weights)) and max(map(kind_in, parts)) is Kind.FLOAT:
         numbers = list(map(float, weights))
         return compact(evaluate(lambda *x: moves.mix(x, numbers), parts, n, one_pass=True))
@@ -205,6 +236,8 @@ def mass_on(focal: Focal, mask: int) -> Number | Values:
     """The mass of one set."""
     if isinstance(focal, dict):
         return focal[mask] if mask in focal else 0 * next(iter(focal.values()))
+    if has_own_sets(focal):
+        return totals.total(focal, focal.sets.equal_to(mask))
     return totals.mass_on(focal, mask)
 
 
@@ -233,6 +266,8 @@ def has_size(focal: Focal, size: int) -> Any:
     """Whether some focal set has so many labels."""
     if isinstance(focal, dict):
         return size in map(int.bit_count, focal)
+    if isinstance(focal.sets, OwnSets):
+        return (nonzero(focal.values) & (focal.sets.own_sizes == size)).any(0).reshape(focal.shape)
     rows = as_slice((focal.sets.sizes == size).nonzero()[0])
     return nonzero(focal.values[rows]).any(0).reshape(focal.shape)
 
@@ -246,7 +281,7 @@ def pignistic(focal: Focal, n: int) -> list[Number] | Packed:
     """Each label's total when every set's mass is split equally among its labels."""
     if isinstance(focal, dict) and len(focal) * n <= limits.FEW_PAIRS:
         return small.share_equally(focal, n)
-    return per_label(ArrayView.equal_shares, pack(focal, n), n)
+    return per_label(lambda m: m.equal_shares(), pack_alike([focal], n, True)[0], n)
 
 
 def per_label(
@@ -265,9 +300,11 @@ def per_label(
             return list(formula(SmallView(focal, n), number))
 
     def kernel(m: Packed, *others: Packed) -> Packed:
-        return Packed(singletons(n), formula(ArrayView(m), *(other.values for other in others)))
+        return Packed(singletons(n), formula(_view(m), *(other.values for other in others)))
 
     operands = [focal] if operand is None else [focal, operand]
+    if has_own_sets(focal):
+        return own_sets.evaluate_own(kernel, operands, n, n)
     return evaluate(kernel, operands, n, n, one_pass=one_pass)
 
 
@@ -278,4 +315,9 @@ def per_mass(
     if is_moderate(focal) and len(focal) * height <= limits.FEW_PAIRS:
         total = formula(SmallView(focal, n))
         return total if total > 0 else 0.0
-    return totals.per_block(lambda m: formula(ArrayView(m)), focal, n, height, one_pass=one_pass)
+    run = own_sets.evaluate_own if has_own_sets(focal) else partial(evaluate, one_pass=one_pass)
+    return totals.per_block(lambda m: formula(_view(m)), focal, n, height, run)
+
+
+def _view(block: Packed) -> ArrayView:
+    return OwnSetsView(block) if type(block.sets) is OwnSets else ArrayView(block)

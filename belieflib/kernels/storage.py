@@ -24,6 +24,7 @@ from belieflib.kernels.numbers.kinds import (
 )
 from belieflib.kernels.sets.bitmasks import masks_from
 from belieflib.kernels.sets.lists import Sets, as_slice, powerset
+from belieflib.kernels.sets.own import OwnSets
 from belieflib.kernels.wide import Wide
 
 
@@ -31,7 +32,8 @@ class Packed(NamedTuple):
     """Many focal sets, a batch, or wide numbers, as arrays.
 
     `values` has a row for each set and a column for each batch element, and may hold zeros.
-    The batch is flattened, and `shape` is what users see.
+    The batch is flattened, and `shape` is what users see. `sets` may be `OwnSets`, which differ by
+    element. Only `ops` handles those, and `pack` gives everything else sets that are shared.
     """
 
     sets: Sets
@@ -79,6 +81,9 @@ def has_conflict(focal: Focal) -> bool:
     """Whether any batch element has mass on ∅."""
     if isinstance(focal, dict):
         return 0 in focal
+    if isinstance(focal.sets, OwnSets):
+        is_listed = focal.sets.catalogue.find(0) is not None
+        return is_listed and bool((focal.sets.equal_to(0) & nonzero(focal.values)).any())
     row = focal.sets.find(0)
     return row is not None and bool(np.count_nonzero(nonzero(focal.values[row])))
 
@@ -94,8 +99,35 @@ def is_moderate(focal: Focal) -> TypeGuard[Small]:
     return kind is Fraction and all(map(is_plain, values))
 
 
-def pack_alike(operands: Sequence[Focal], n: int) -> list[Packed]:
-    """The operands packed, in one number type."""
+def has_own_sets(focal: Focal) -> TypeGuard[Packed]:
+    """Whether this is a batch whose elements each have their own sets."""
+    return type(focal) is Packed and type(focal.sets) is OwnSets
+
+
+def is_wasteful(sets: int, rows: int, elements: int) -> bool:
+    """Whether a row for each of these sets is far more than the `rows` that any element needs."""
+    waste = limits.SHARING_WASTE
+    return sets > waste * rows and sets * elements > waste**2 * limits.LARGE_BATCH
+
+
+def share_sets(focal: Packed) -> Packed:
+    """The same batch with a row for every set that any element has."""
+    sets, values, shape = focal
+    if not isinstance(sets, OwnSets):
+        return focal
+    sets = sets.in_use(has_mass := nonzero(values))
+    remedy = "its elements have different focal sets, so take a part of the batch with .at[index]"
+    limits.check_size(len(sets.catalogue) * values.shape[1], limits.MAX_NUMBERS, "numbers", remedy)
+    out, (rows, elements) = (
+        zeros((len(sets.catalogue), values.shape[1]), values),
+        has_mass.nonzero(),
+    )
+    out[sets.entries[rows, elements], elements] = values[rows, elements]
+    return Packed(sets.catalogue, out, shape)
+
+
+def pack_alike(operands: Sequence[Focal], n: int, keep_own_sets: bool = False) -> list[Packed]:
+    """The operands packed, in one number type, and with shared sets unless asked otherwise."""
     result: list[Packed] = []
     for operand in operands:  # plain floats need no conversion
         if isinstance(operand, dict):
@@ -104,12 +136,14 @@ def pack_alike(operands: Sequence[Focal], n: int) -> list[Packed]:
             if type(first) is not float and not (result and len(operand) == 1 and is_plain(first)):
                 break
             result.append(_as_column(operand, n, float))
-        elif is_float(operand.values):
+        elif is_float(operand.values) and (keep_own_sets or type(operand.sets) is not OwnSets):
             result.append(operand)
         else:
             break
     else:
         return result
+    if not keep_own_sets:
+        operands = [x if isinstance(x, dict) else share_sets(x) for x in operands]
     return _converted_alike(operands, n)
 
 
@@ -135,8 +169,8 @@ def _as_column(few: Small, n: int, dtype: type) -> Packed:
 
 
 def pack(focal: Focal, n: int) -> Packed:
-    """One operand packed."""
-    return focal if isinstance(focal, Packed) else pack_alike([focal], n)[0]
+    """One operand packed, with shared sets."""
+    return share_sets(focal) if isinstance(focal, Packed) else pack_alike([focal], n)[0]
 
 
 def compact(focal: Packed) -> Focal:
@@ -144,6 +178,8 @@ def compact(focal: Packed) -> Focal:
     sets, values, shape = focal
     if isinstance(values, Wide):
         values = values.narrowed()
+    if isinstance(sets, OwnSets):
+        return _compact_own_sets(sets, values, shape)
     used = rows_in_use(values)
     count = np.count_nonzero(used)
     if not shape and count <= limits.FEW_SETS and not isinstance(values, Wide):
@@ -155,6 +191,19 @@ def compact(focal: Packed) -> Focal:
         rows = slice(first, first + count) if is_run else used
         sets, values = sets.take(rows), values[rows]
     return Packed(sets, values, shape)
+
+
+def _compact_own_sets(sets: OwnSets, values: Values, shape: tuple[int, ...]) -> Focal:
+    """Drop the unused rows, and share the sets unless that is wasteful."""
+    if not (used := rows_in_use(values)).all():
+        sets, values = OwnSets(sets.catalogue, sets.entries[used]), values[used]
+    # The first few elements usually show that the sets are many.
+    for part in slice(8 * limits.SHARING_WASTE), slice(None):
+        has_mass = nonzero(values[:, part])
+        listed = OwnSets(sets.catalogue, sets.entries[:, part]).in_use(has_mass).catalogue
+        if shape and is_wasteful(len(listed), sets.count, values.shape[1]):
+            return Packed(sets, values, shape)
+    return compact(share_sets(Packed(sets, values, shape)))
 
 
 def rows_in_use(values: Values) -> Flags:
@@ -189,6 +238,8 @@ def from_table(table: Values, shape: tuple[int, ...]) -> Packed:
 
 def without_zeros(focal: Focal) -> Focal:
     """Only the sets that have mass, even of a full table."""
+    if not isinstance(focal, dict) and isinstance(focal.sets, OwnSets):
+        return focal._replace(sets=focal.sets.in_use(nonzero(focal.values)))
     if isinstance(focal, dict) or (used := rows_in_use(focal.values)).all():
         return focal
     return Packed(focal.sets.take(used), focal.values[used], focal.shape)

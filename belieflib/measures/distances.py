@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from belieflib.core.checks import common_shape
+from belieflib.core.elementwise import elementwise
 from belieflib.core.errors import UsageError
 from belieflib.core.mass import Mass, align_frames, check_masses, storage_of
 from belieflib.core.probabilities import Probabilities
@@ -24,6 +25,7 @@ from belieflib.measures.norms import distance_of, distances_between
 from belieflib.transforms.shares import betp
 
 
+@elementwise()
 def jousselme(first: Mass, second: Mass) -> PerElement:
     """√(½ δᵀDδ), with δ = m₁ − m₂ and ``D(A, B) = |A ∩ B| / |A ∪ B|`` (Jousselme et al. 2001).
 
@@ -35,6 +37,7 @@ def jousselme(first: Mass, second: Mass) -> PerElement:
     return _distance(first, second, _half_jaccard)
 
 
+@elementwise()
 def belief_interval_distance(first: Mass, second: Mass) -> PerElement:
     """√(Σ d² / 2ⁿ⁻¹) over all sets, where d is the Wasserstein distance between their [Bel, Pl].
 

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from belieflib.core.elementwise import elementwise
 from belieflib.core.mass import Mass, align_frames, check_masses, storage_of
 from belieflib.core.types import PerElement
 from belieflib.kernels.numbers.kinds import Kind, Number, Values, kind_of, nonzero
@@ -69,6 +70,7 @@ def discord(mass: Mass) -> PerElement:
     return _measure(mass, lambda m: 0 - m.expected_log_total(m.equal_shares()))
 
 
+@elementwise()
 def aggregate_uncertainty(mass: Mass) -> PerElement:
     """The largest Shannon entropy of any probability that is at least Bel (Harmanec and Klir 1994).
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from belieflib.core.checks import count_of
+from belieflib.core.elementwise import elementwise
 from belieflib.core.errors import TotalConflictError
 from belieflib.core.frame import SetLike
 from belieflib.core.mass import Mass, align_frames, check_masses, make_mass, storage_of
@@ -22,6 +23,7 @@ from belieflib.representations.decomposition import least
 from belieflib.representations.summaries import inner_summary, outer_summary
 
 
+@elementwise()
 def outer_approximation(mass: Mass, focal_sets: int) -> Mass:
     """Return a mass with at most `focal_sets` sets, by moving mass to supersets. No Pl falls.
 
@@ -36,6 +38,7 @@ def outer_approximation(mass: Mass, focal_sets: int) -> Mass:
     return make_mass(outer_summary(storage_of(mass), mass.frame.size, most), mass.frame)
 
 
+@elementwise()
 def inner_approximation(mass: Mass, focal_sets: int) -> Mass:
     """Return a mass with at most `focal_sets` sets, by moving mass to subsets or ∅. No Pl rises.
 

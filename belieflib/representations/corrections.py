@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from belieflib.core.checks import first_index, proportion
+from belieflib.core.elementwise import elementwise
 from belieflib.core.errors import DomainError
 from belieflib.core.frame import FrameLike, SetLike, as_frame
 from belieflib.core.labels import for_elements
@@ -30,6 +31,7 @@ def negation(mass: Mass) -> Mass:
     return make_mass(complement(storage_of(mass), mass.frame.size), mass.frame)
 
 
+@elementwise("degree")
 def reinforce(mass: Mass, *, degree: PerElement) -> Mass:
     """Take the share `degree` of m(Ω), and give it to the other sets in proportion.
 
@@ -75,6 +77,7 @@ def decondition(mass: Mass, subset: SetLike = ..., *, frame: FrameLike | None = 
     return mass.map_sets(lambda focal_set: outside | focal_set, wider)
 
 
+@elementwise()
 def fagin_halpern(mass: Mass, subset: SetLike) -> Mass:
     """Condition every probability that the mass allows, and keep their lower envelope.
 

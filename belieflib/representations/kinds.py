@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from belieflib.core.elementwise import elementwise
 from belieflib.core.mass import Mass, check_masses, storage_of
 from belieflib.core.types import BoolPerElement, PerElement
 from belieflib.representations.support import are_nested, count_by_size, have_common_label
@@ -44,12 +45,14 @@ def is_bayesian(mass: Mass) -> BoolPerElement:
     return _focal_count(mass, lambda size, n: size != 1) == 0
 
 
+@elementwise()
 def is_consistent(mass: Mass) -> BoolPerElement:
     """Tell whether some label is in every focal set. A batch gives an array."""
     check_masses([mass])
     return have_common_label(storage_of(mass), mass._frame.size)
 
 
+@elementwise()
 def is_consonant(mass: Mass) -> BoolPerElement:
     """Tell whether the focal sets are nested. A batch gives an array."""
     check_masses([mass])

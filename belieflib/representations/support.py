@@ -14,6 +14,7 @@ from belieflib.kernels.arrays.sums import matrix_product, sum_by_label
 from belieflib.kernels.arrays.totals import per_element
 from belieflib.kernels.numbers.kinds import nonzero
 from belieflib.kernels.sets.lists import as_slice
+from belieflib.kernels.sets.own import OwnSets
 from belieflib.kernels.storage import Focal, pack
 
 
@@ -21,6 +22,9 @@ def count_by_size(focal: Focal, n: int, is_chosen: Callable[[Any, int], Any]) ->
     """Count the focal sets that pass a test, which gets their size and the frame's."""
     if isinstance(focal, dict):
         return sum([is_chosen(mask.bit_count(), n) for mask in focal])
+    if isinstance(focal.sets, OwnSets):
+        chosen = is_chosen(focal.sets.own_sizes, n) & nonzero(focal.values)
+        return per_element(chosen.sum(0), focal.shape)
     rows = as_slice(np.flatnonzero(is_chosen(focal.sets.sizes, n)))
     counts = nonzero(focal.values[rows]).sum(0, dtype=np.min_scalar_type(len(focal.sets)))
     return per_element(counts, focal.shape)

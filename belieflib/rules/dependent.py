@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from belieflib.core.checks import refuse_negative
+from belieflib.core.elementwise import elementwise
 from belieflib.core.errors import DomainError
 from belieflib.core.mass import Mass, align_frames, make_mass, storage_of
 from belieflib.core.registry import Law
@@ -20,6 +21,7 @@ _LAWS = {Law.COMMUTATIVE, Law.ASSOCIATIVE, Law.IDEMPOTENT, Law.FOLLOWS_RELABELLI
 
 
 @register_rule(laws=_LAWS, reference="Denœux 2008", domain=needs_frame, cost="intersection_closure")
+@elementwise()
 def cautious(*sources: Mass) -> Mass:
     """Take the least conjunctive weight of each set, so that shared evidence counts once.
 
@@ -33,6 +35,7 @@ def cautious(*sources: Mass) -> Mass:
 
 
 @register_rule(laws=_LAWS, reference="Denœux 2008", domain=needs_empty_set, cost="union_closure")
+@elementwise()
 def bold(*sources: Mass) -> Mass:
     """Take the least disjunctive weight of each set. Every source needs some mass on ∅.
 
@@ -44,6 +47,7 @@ def bold(*sources: Mass) -> Mass:
     return negation(make_mass(least_weights(negated, frame.size), frame))
 
 
+@elementwise()
 def decombine(fused: Mass, source: Mass, *, normalize: bool = True) -> Mass:
     """Take a source out of Dempster's combination, by dividing commonalities (Smets 1995).
 

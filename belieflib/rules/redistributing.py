@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from belieflib.core.checks import at_least, first_index, is_nonnegative
+from belieflib.core.elementwise import elementwise
 from belieflib.core.errors import DomainError
 from belieflib.core.mass import Mass, align_frames, make_mass, storage_of
 from belieflib.core.registry import Law
@@ -25,6 +26,7 @@ _LAWS = {Law.COMMUTATIVE, Law.FOLLOWS_RELABELLING}
 
 
 @register_rule(laws=_LAWS, reference="Dubois and Prade 1988", cost="intersections_and_unions")
+@elementwise()
 def dubois_prade(*sources: Mass) -> Mass:
     """Give each product to the intersection of its sets or, if that is empty, to their union.
 
@@ -36,6 +38,7 @@ def dubois_prade(*sources: Mass) -> Mass:
 
 
 @register_rule(laws=_LAWS, reference="Smarandache and Dezert 2004", cost="tuples")
+@elementwise()
 def pcr5(*sources: Mass) -> Mass:
     """Return each conflicting product to its distinct sets, by the product of each one's masses.
 
@@ -50,6 +53,7 @@ def pcr5(*sources: Mass) -> Mass:
 
 
 @register_rule(laws=_LAWS, reference="Martin and Osswald 2006", cost="tuples_if_exact")
+@elementwise()
 def pcr6(*sources: Mass) -> Mass:
     """Return each conflicting product to its sets, in proportion to their masses.
 
@@ -67,6 +71,7 @@ def pcr6(*sources: Mass) -> Mass:
     laws={*_LAWS, Law.NORMAL, Law.VACUOUS_NEUTRAL, Law.THROUGH_CONJUNCTIVE},
     reference="Inagaki 1991",
 )
+@elementwise("k")
 def inagaki(*sources: Mass, k: PerElement) -> Mass:
     """Scale the conjunctive masses c by 1 + kK, and leave the rest of the conflict K on Ω.
 

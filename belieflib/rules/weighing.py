@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from belieflib.core.checks import EXPORTED_SLACK, at_least, common_shape, proportion
+from belieflib.core.elementwise import elementwise
 from belieflib.core.errors import Advice, DomainError, MassError, UsageError
 from belieflib.core.frame import Frame
 from belieflib.core.mass import Mass, align_frames, make_mass, storage_of
@@ -18,7 +19,7 @@ from belieflib.core.registry import Law
 from belieflib.kernels import limits
 from belieflib.kernels.numbers.kinds import Kind, Number, Values, kind_of, nonzero
 from belieflib.kernels.ops import image, mixture
-from belieflib.kernels.storage import masks_of
+from belieflib.kernels.storage import masks_of, without_zeros
 from belieflib.kernels.wide import Wide
 from belieflib.measures.distances import jousselme_similarities
 from belieflib.rules.registry import register_rule
@@ -48,6 +49,7 @@ def murphy(*sources: Mass, weights: Any = None) -> Mass:
 
 
 @register_rule(laws={*_LAWS, Law.NORMAL}, reference="Deng, Shi, Zhu and Liu 2004", cost="distances")
+@elementwise()
 def deng(*sources: Mass) -> Mass:
     """Murphy's rule, weighing each source by Σ (1 − Jousselme distance) to the others.
 
@@ -88,7 +90,7 @@ def evidential_reasoning(
         mixture([image(f, masks_of(f), n + 1), {residual: 1}], _shares([w, 1 - r]), n + 1)
         for f, w, r in zip(focal, parts, trusts, strict=True)
     ]
-    fused = normalized_product(widened, Frame(range(n + 1)), on_total_conflict)
+    fused = without_zeros(normalized_product(widened, Frame(range(n + 1)), on_total_conflict))
     kept = image(fused, [mask * (mask != residual) for mask in masks_of(fused)], n)
     return make_mass(kept, frame).normalize(on_total_conflict=on_total_conflict)
 

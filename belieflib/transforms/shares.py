@@ -13,7 +13,6 @@ from belieflib.core.mass import Mass, check_masses, storage_of
 from belieflib.core.probabilities import Probabilities, labelled
 from belieflib.core.registry import Law
 from belieflib.kernels import ops
-from belieflib.kernels.arrays.view import ArrayView
 from belieflib.kernels.numbers.kinds import Kind, Values, convert
 from belieflib.kernels.ops import View, per_label
 from belieflib.kernels.run import as_operand
@@ -46,7 +45,7 @@ def share(mass: Mass, weights: Any = None) -> Probabilities:
     rows = at_least(rows, 0, "weights")
     frame, given = mass.frame, pack_batch(singletons(mass.frame.size), rows)
     return labelled(
-        per_label(ArrayView.shares, storage_of(mass.normalize()), frame.size, given), frame
+        per_label(lambda m, w: m.shares(w), storage_of(mass.normalize()), frame.size, given), frame
     )
 
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from belieflib.kernels import limits
+from belieflib.kernels.arrays import own_sets
+from belieflib.kernels.arrays.own_sets import most_sets, stretch, take_elements, with_own_sets
 from belieflib.kernels.numbers.kinds import (
     Kind,
     Values,
@@ -20,25 +22,100 @@ from belieflib.kernels.numbers.kinds import (
     zeros,
 )
 from belieflib.kernels.numbers.symbols import is_zero
-from belieflib.kernels.run import shared_shape, with_batch_axes
+from belieflib.kernels.run import shared_shape
 from belieflib.kernels.sets.distinct import merge_lists
-from belieflib.kernels.storage import Focal, Packed, compact, pack_alike, pack_batch
+from belieflib.kernels.sets.own import OwnSets
+from belieflib.kernels.storage import (
+    Focal,
+    Packed,
+    compact,
+    has_own_sets,
+    is_wasteful,
+    pack_alike,
+    pack_batch,
+    share_sets,
+)
 
 
 def index_batch(values: Values, index: Any) -> Values:
     """Index every axis but the first, as NumPy would if that one were not there."""
     parts = index if isinstance(index, tuple) else (index,)
-    # Trying the index on no numbers gives its shape, or an error that counts axes as users do.
-    picked = np.empty((*values.shape[1:], 0))[(*parts, slice(None))].shape[:-1]
+    picked = _shape_of_index(values.shape[1:], index)
     if all(type(part) in (int, slice) for part in parts):
         return values[(slice(None), *parts)]
     limits.check_size(len(values) * math.prod(picked), limits.MAX_NUMBERS, "numbers")
     return np.moveaxis(np.moveaxis(values, 0, -1)[(*parts, slice(None))], -1, 0)
 
 
+def _shape_of_index(shape: tuple[int, ...], index: Any) -> tuple[int, ...]:
+    """Try the index on no numbers, which gives an error that counts axes as users do."""
+    parts = index if isinstance(index, tuple) else (index,)
+    return tuple(np.empty((*shape, 0))[(*parts, slice(None))].shape[:-1])
+
+
 def select(focal: Packed, index: Any) -> Focal:
     """Pick some elements of a batch."""
-    return compact(pack_batch(focal.sets, index_batch(focal.in_batch_shape(), index)))
+    size, copies = focal.values.shape[1], math.prod(_shape_of_index(focal.shape, index))
+    if copies > size and is_wasteful(len(focal.sets), most_sets(focal), copies):
+        focal = with_own_sets(focal)  # as when a map of labels looks up a mass for each pixel
+    sets, values = focal.sets, index_batch(focal.in_batch_shape(), index)
+    if isinstance(sets, OwnSets):
+        entries = index_batch(sets.entries.reshape(sets.count, *focal.shape), index)
+        sets = sets.with_entries(entries.reshape(sets.count, copies))
+    return compact(pack_batch(sets, values))
+
+
+def replace(focal: Packed, index: Any, new: Packed) -> Focal:
+    """Put other elements at an index. The two have one number type."""
+    size = focal.values.shape[1]
+    columns = np.arange(size).reshape(focal.shape)[index]
+    new = stretch(new, np.shape(columns))
+    if not has_own_sets(focal) and not has_own_sets(new) and len(new.sets) <= limits.FEW_SETS:
+        rows = list(map(focal.sets.find, new.sets.masks))
+        if None not in rows:  # no set is new, so one copy is enough
+            patch, values = (
+                zeros((len(focal.sets), np.size(columns)), new.values),
+                focal.values.copy(),
+            )
+            patch[rows] = new.values
+            values[:, np.ravel(columns)] = patch
+            return compact(focal._replace(values=values))
+    order = np.arange(size)
+    order[np.ravel(columns)] = size + np.arange(np.size(columns))
+    return compact(take_elements(join([focal, new]), order)._replace(shape=focal.shape))
+
+
+def concatenate(parts: Sequence[Packed], axis: int) -> Focal:
+    """Join batches of one number type along an axis."""
+    ends = np.cumsum([part.values.shape[1] for part in parts]).tolist()
+    shape = list(parts[0].shape)
+    shape[axis] = sum(part.shape[axis] for part in parts)
+    flat = join(parts)
+    if axis:
+        pairs = zip(parts, ends, strict=True)
+        places = [np.arange(end - x.values.shape[1], end).reshape(x.shape) for x, end in pairs]
+        flat = take_elements(flat, np.concatenate(places, axis).ravel())
+    return compact(flat._replace(shape=tuple(shape)))
+
+
+def join(parts: Sequence[Packed], may_waste: bool = False) -> Packed:
+    """One flat batch with the elements of several. They share their sets unless that is wasteful."""
+    if any(map(has_own_sets, parts)):
+        return own_sets.join(list(map(with_own_sets, parts)))
+    lists = list(dict.fromkeys(part.sets for part in parts))
+    union, places = merge_lists(*lists)
+    rows_of, size = dict(zip(lists, places, strict=True)), sum(x.values.shape[1] for x in parts)
+    if not may_waste and is_wasteful(len(union), max(map(len, lists)), size):
+        every = np.arange(len(union))[:, None]
+        entries = (np.broadcast_to(every[rows_of[x.sets]], x.values.shape) for x in parts)
+        pairs = zip(parts, entries, strict=True)
+        return own_sets.join([x._replace(sets=OwnSets(union, own)) for x, own in pairs])
+    limits.check_size(len(union) * size, limits.MAX_NUMBERS, "numbers")
+    like = next((x.values for x in parts if not is_float(x.values)), parts[0].values)
+    out, start = zeros((len(union), size), like), 0
+    for sets, values, _ in parts:
+        out[rows_of[sets], start : (start := start + values.shape[1])] = values
+    return Packed(union, out, (size,))
 
 
 def element_at(focal: Focal, index: tuple[int, ...]) -> Focal:
@@ -49,25 +126,28 @@ def element_at(focal: Focal, index: tuple[int, ...]) -> Focal:
     return select(focal, tuple(min(position, side - 1) for position, side in own))
 
 
-def stack(parts: Sequence[Focal], n: int) -> Packed:
-    """One batch whose first axis runs over the parts, which are broadcast and share their sets."""
-    arrays = pack_alike(parts, n)
-    lists = list(dict.fromkeys(array.sets for array in arrays))
-    union, places = merge_lists(*lists)
-    rows_of = dict(zip(lists, places, strict=True))
-    shape = (len(arrays), *shared_shape(arrays))
-    limits.check_size(len(union) * math.prod(shape), limits.MAX_NUMBERS, "numbers")
-    like = next((a.values for a in arrays if not is_float(a.values)), arrays[0].values)
-    out = zeros((len(union), *shape), like)
-    for position, array in enumerate(arrays):
-        out[rows_of[array.sets], position] = with_batch_axes(array, len(shape) - 1)
-    return Packed(union, out.reshape(len(union), math.prod(shape)), shape)
+def stack(parts: Sequence[Focal], n: int, keep_own_sets: bool = False) -> Packed:
+    """One batch whose first axis runs over the parts, which are broadcast."""
+    arrays = pack_alike(parts, n, keep_own_sets)
+    shape = shared_shape(arrays)
+    flat = join([stretch(array, shape) for array in arrays], may_waste=not keep_own_sets)
+    return flat._replace(shape=(len(arrays), *shape))
 
 
 def unstack(focal: Packed, axis: int) -> list[Focal]:
     """The parts along one axis, counted from 0."""
+    if has_own_sets(focal):
+        return [select(focal, (*[slice(None)] * axis, i)) for i in range(focal.shape[axis])]
     parts = np.moveaxis(focal.in_batch_shape(), axis + 1, 0)
     return [compact(pack_batch(focal.sets, parts[i])) for i in range(len(parts))]
+
+
+def shared_blocks(parts: Sequence[Packed]) -> Iterator[tuple[int, list[Packed]]]:
+    """Cut batches of one shape into runs so short that their elements can share their sets."""
+    step = max(1, limits.LARGE_BATCH // max(len(part.sets) for part in parts))
+    for start in range(0, max(parts[0].values.shape[1], 1), step):
+        run = slice(start, start + step)
+        yield start, [share_sets(take_elements(part, run)) for part in parts]
 
 
 def are_close(pair: Sequence[Focal], n: int, rel_tol: float, abs_tol: float) -> bool:

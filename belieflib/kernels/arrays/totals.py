@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from belieflib.kernels.arrays import own_sets
 from belieflib.kernels.arrays.in_place import cap_at_one
-from belieflib.kernels.arrays.sums import column_products, selected_sums, sum_by_label
+from belieflib.kernels.arrays.sums import column_products, selected_sums
 from belieflib.kernels.numbers.kinds import (
     Flags,
     Number,
     Values,
     is_float,
-    is_object,
     zeros,
 )
 from belieflib.kernels.run import evaluate
@@ -31,7 +31,9 @@ def mass_on(focal: Packed, mask: int) -> Number | Values:
 
 
 def total(focal: Packed, chosen: Flags) -> Number | Values:
-    """The total of the chosen sets."""
+    """The total of the chosen sets. With own sets, they are chosen for each batch element."""
+    if chosen.ndim > 1:
+        return per_element(cap_at_one(own_sets.total(focal, chosen)), focal.shape)
     return per_element(cap_at_one(selected_sums(chosen[None], focal.values)[0]), focal.shape)
 
 
@@ -59,12 +61,6 @@ def singleton_masses(focal: Packed) -> Values:
     return out
 
 
-def share_equally(m: Packed) -> Values:
-    """Each label's total when every set's mass is split equally among its labels."""
-    sizes = np.maximum(m.sets.sizes, 1)[:, None]
-    return sum_by_label(m.sets, m.values / sizes.astype(object if is_object(m.values) else float))
-
-
 def per_element(values: Values, shape: tuple[int, ...]) -> Number | Values:
     """A flat row as users get it: a Python number, or a read-only array in the batch's shape."""
     values = to_floats(values)
@@ -80,8 +76,7 @@ def per_block(
     focal: Focal,
     n: int,
     height: int,
-    *,
-    one_pass: bool = False,
+    run: Callable[..., Packed] = evaluate,
 ) -> Any:
     """Apply a formula that gives each batch element a number that is never negative."""
 
@@ -91,5 +86,5 @@ def per_block(
             np.maximum(total, 0, out=total)
         return Packed(singletons(1), total)
 
-    _, values, shape = evaluate(kernel, [focal], n, height, one_pass=one_pass)
+    _, values, shape = run(kernel, [focal], n, height)
     return per_element(values, shape)

@@ -8,12 +8,15 @@ from typing import Any
 import numpy as np
 
 from belieflib.kernels.arrays.sums import matrix_product, selected_sums, sum_by_label, sum_by_set
-from belieflib.kernels.arrays.totals import share_equally, singleton_masses
+from belieflib.kernels.arrays.totals import singleton_masses
 from belieflib.kernels.numbers.kinds import (
+    Index,
     Kind,
+    Values,
     convert,
     divide_where_nonzero,
     is_float,
+    is_object,
     kind_of,
     nonzero,
     zeros,
@@ -46,21 +49,21 @@ class ArrayView:
         return totals[0], totals[1]
 
     def equal_shares(self) -> Any:
-        return share_equally(self.block)
+        return self._share_equally(self.values)
 
     def shares(self, weights: Any) -> Any:
-        totals = sum_by_set(self.sets, weights)
+        totals = self._by_set(weights)
         # A weightless set adds nothing here: each of its labels is multiplied by zero.
         has_weight = nonzero(totals)
         all_weigh = np.count_nonzero(has_weight) == has_weight.size
         units = self.values / (totals if all_weigh else np.where(has_weight, totals, 1))
-        shares = weights * sum_by_label(self.sets, units)
+        shares = weights * self._by_label(units)
         if is_float(totals) and not totals.max(initial=0) + shares.max(initial=0) < np.inf:
             raise FloatingPointError  # an overflow in np.bincount, which reports none itself
         if all_weigh:
             return shares
         left_over = np.where(has_weight, zeros((), self.values), self.values)
-        return shares + share_equally(Packed(self.sets, left_over))
+        return shares + self._share_equally(left_over)
 
     def spread(self, total: Any, weights: Any) -> Any:
         return weights * divide_where_nonzero(total, weights.sum(0))
@@ -69,15 +72,29 @@ class ArrayView:
         return entropy(self.values)
 
     def expected_log(self, of_size: Callable[[int], int]) -> Any:
-        sizes = self.sets.sizes
-        if kind_of(self.values) is Kind.SYMBOLIC:
-            counts = np.array([of_size(size or 1) for size in sizes.tolist()], object)
-            logs = log2(convert(counts, Kind.SYMBOLIC))
-        else:
-            logs = logs_by_size(of_size).at(sizes)
+        logs = self._logs(of_size, self.sets.sizes)
         if is_float(self.values):
             return matrix_product(logs[None], self.values)[0]
         return weighted_total(self.values, logs[:, None])
 
     def expected_log_total(self, row: Any) -> Any:
-        return weighted_total(self.values, log2(sum_by_set(self.sets, row)))
+        return weighted_total(self.values, log2(self._by_set(row)))
+
+    def _share_equally(self, values: Values) -> Values:
+        sizes = np.maximum(self._sizes(), 1).astype(object if is_object(values) else float)
+        return self._by_label(values / sizes)
+
+    def _logs(self, of_size: Callable[[int], int], sizes: Index) -> Values:
+        if kind_of(self.values) is not Kind.SYMBOLIC:
+            return logs_by_size(of_size).at(sizes)
+        counts = np.array([of_size(size or 1) for size in sizes.tolist()], object)
+        return log2(convert(counts, Kind.SYMBOLIC))
+
+    def _sizes(self) -> Any:
+        return self.sets.sizes[:, None]
+
+    def _by_label(self, values: Values) -> Values:
+        return sum_by_label(self.sets, values)
+
+    def _by_set(self, weights: Values) -> Values:
+        return sum_by_set(self.sets, weights)

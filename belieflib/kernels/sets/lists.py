@@ -101,7 +101,7 @@ class Sets:
         if not mask and self.n <= 64:
             row = int(self.bitmasks.argmin())
             return None if self.bitmasks[0, row] else row
-        found = self._in_all_parts(self.bitmasks == bitmasks_from([mask], self.n))
+        found = self.equal_to(mask)
         row = int(found.argmax())
         return row if found[row] else None
 
@@ -120,6 +120,10 @@ class Sets:
         query = mask if self.n <= 64 else bitmasks_from([mask], self.n)
         return self._in_all_parts((self.bitmasks & query) == query)
 
+    def equal_to(self, mask: int) -> Flags:
+        """Which sets are this one."""
+        return self._in_all_parts(self.bitmasks == bitmasks_from([mask], self.n))
+
     def _in_all_parts(self, flags: Flags) -> Flags:
         return np.asarray(flags[0] if self.n <= 64 else flags.all(0))
 
@@ -132,6 +136,26 @@ class Sets:
         """Whether the list is long, and at least half of its sets have one label."""
         may_be = limits.MANY_SINGLETONS <= self.count <= 2 * self.n
         return may_be and 2 * len(self.singletons[0]) >= self.count
+
+    @cached_property
+    def vote_codes(self) -> Index | None:
+        """Each set's place in `empty_singletons_and_frame`, if all of them have one."""
+        if (
+            self.n < 2
+            or self.count > 4 * self.n
+            or ((self.sizes > 1) & (self.sizes < self.n)).any()
+        ):
+            return None
+        codes, (rows, labels) = self.sizes + (self.sizes > 0), self.singletons
+        codes[rows] = labels + 1
+        return codes
+
+    @cached_property
+    def compound_count(self) -> int:
+        """How many sets have several labels, but not all."""
+        if self.is_powerset:
+            return self.count
+        return int(np.count_nonzero((self.sizes > 1) & (self.sizes < self.n)))
 
     @cached_property
     def is_sparse(self) -> bool:
@@ -201,6 +225,18 @@ def singletons_and_frame(n: int) -> Sets:
     bitmasks = _singleton_bitmasks(n, n + 1)
     bitmasks[:, n:] = bitmasks_from([(1 << n) - 1], n)
     return Sets.of_bitmasks(bitmasks, n)
+
+
+@lru_cache(maxsize=8)
+def empty_singletons_and_frame(n: int) -> Sets:
+    """∅, and then `singletons_and_frame`."""
+    return Sets(np.pad(singletons_and_frame(n).bitmasks, ((0, 0), (1, 0))), n)
+
+
+@lru_cache(maxsize=64)
+def stand_ins(count: int) -> Sets:
+    """So many sets, for rows whose sets do not matter."""
+    return _Singletons(count)
 
 
 def _singleton_bitmasks(n: int, count: int) -> Bitmasks:

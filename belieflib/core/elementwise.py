@@ -1,0 +1,74 @@
+"""Running an operation that needs shared sets on a batch whose elements have their own."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from belieflib.core.checks import as_numbers
+from belieflib.core.errors import BeliefError, TotalConflictError
+from belieflib.core.mass import Mass, make_mass, storage_of
+from belieflib.kernels.arrays.batches import shared_blocks
+from belieflib.kernels.arrays.own_sets import stretch
+from belieflib.kernels.run import as_operand, shared_shape
+from belieflib.kernels.storage import Packed, compact, has_own_sets, pack
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def elementwise(*per_element: str) -> Callable[[F], F]:
+    """Declare that a function treats each batch element on its own, and gives a mass or an array.
+
+    A batch with its own sets is then cut into short runs that share theirs, so the cost stays
+    linear in the batch. `per_element` names the keywords that may have a value for each element.
+    """
+
+    def decorate(function: F) -> F:
+        @wraps(function)
+        def wrapper(*arguments: Any, **options: Any) -> Any:
+            for argument in arguments:
+                if type(argument) is Mass and has_own_sets(storage_of(argument)):
+                    return _apply_in_runs(function, arguments, options, per_element)
+            return function(*arguments, **options)
+
+        return cast(F, wrapper)
+
+    return decorate
+
+
+def _apply_in_runs(
+    function: Callable[..., Any],
+    arguments: Sequence[Any],
+    options: dict[str, Any],
+    per_element: Sequence[str],
+) -> Any:
+    masses = [argument for argument in arguments if type(argument) is Mass]
+    names = [name for name in per_element if np.ndim(options.get(name))]
+    given = [storage_of(m) for m in masses] + [as_operand(as_numbers(options[x], x)) for x in names]
+    parts = [
+        x if isinstance(x, Packed) else pack(x, masses[i].frame.size) for i, x in enumerate(given)
+    ]
+    shape, results = shared_shape(parts), []
+    for start, run in shared_blocks([stretch(part, shape) for part in parts]):
+        blocks = (make_mass(compact(x), m.frame) for x, m in zip(run, masses, strict=False))
+        own = [next(blocks) if type(argument) is Mass else argument for argument in arguments]
+        values = {name: x.values[0] for name, x in zip(names, run[len(masses) :], strict=True)}
+        try:
+            results.append(function(*own, **options | values))
+        except BeliefError as error:
+            raise _locate(error, start, shape) from None
+    if isinstance(results[0], Mass):
+        return Mass.concatenate(results).reshape(shape)
+    return np.concatenate(results).reshape(shape)
+
+
+def _locate(error: BeliefError, start: int, shape: tuple[int, ...]) -> BeliefError:
+    """Say where in the whole batch a run starts, since the error counts from there."""
+    if start or len(shape) > 1:
+        error = error.within(f"counting from element {start:,} of the flattened batch")
+    if isinstance(error, TotalConflictError) and error.index:
+        error.index = tuple(map(int, np.unravel_index(start + error.index[0], shape)))
+    return error
