@@ -16,7 +16,7 @@ import numpy as np
 
 from belieflib.core.errors import SizeLimitError
 from belieflib.faulttrees.export import export_diagram
-from belieflib.faulttrees.managers import with_manager
+from belieflib.faulttrees.managers import stop_if_interrupted, with_manager
 from belieflib.faulttrees.modules import DECREASING, Module, Nodes, order_variables
 from belieflib.kernels import limits
 from belieflib.kernels.numbers.kinds import Index
@@ -91,8 +91,13 @@ def add_gates(gates: Nodes, functions: dict[int, BCDDFunction]) -> BCDDFunction:
         operands = [~functions[x >> 1] if x & 1 else functions[x >> 1] for x in inputs]
         # Conjoining the deepest operand first keeps the time linear in the number of operands.
         operands.sort(key=lambda operand: -(operand.node_level() or 0))
-        functions[node] = reduce(and_, operands)
+        functions[node] = reduce(_conjoin, operands)
     return functions[node]
+
+
+def _conjoin(a: BCDDFunction, b: BCDDFunction) -> BCDDFunction:
+    stop_if_interrupted()
+    return a & b
 
 
 def _variable_orders(module: Module) -> Iterator[list[int]]:
@@ -136,7 +141,8 @@ def _build(
         level += 3 if node in ternary else 1
     top = add_gates(module.gates, functions)
     surely, possibly = _for_all(top, free, budget), ~_for_all(~top, free, budget)
-    table, roots = export_diagram(manager, [surely, possibly, possibly & ~surely])
+    table, roots = export_diagram(manager, [surely, possibly, _conjoin(possibly, ~surely)])
+    stop_if_interrupted()
     return _lay_out(table, roots, levels, ternary)
 
 
@@ -149,6 +155,7 @@ def _for_all(function: BCDDFunction, variables: list[BCDDFunction], budget: int)
 
     left, work = list(variables), 0
     while left:
+        stop_if_interrupted()
         size = function.node_count()
         if (work := work + size) > budget:
             raise DDMemoryError

@@ -15,6 +15,7 @@ from belieflib.kernels.numbers.symbols import simplify
 from belieflib.kernels.run import evaluate
 from belieflib.kernels.sets.lists import Sets
 from belieflib.kernels.storage import Focal, Packed, compact, masks_of
+from belieflib.kernels.wide import Wide, to_floats
 
 # Only one level of a decision diagram is worked on at a time, so a block of batch elements can be
 # this many times larger than the whole diagram would allow.
@@ -43,19 +44,31 @@ class Exact:
         """Compute the top's mass, and rows of all Birnbaum importances and all widths removed."""
 
         def rows(known: dict[int, Chances]) -> Values:
+            slopes = self._pass_upward(solved := dict(known))
+            masses = self._masses(solved)
+            # Only the top's mass needs wide numbers, which are many times slower. Importances are
+            # read as floats, and are sums of products of probabilities: a factor that underflows
+            # cannot grow back into the range of floats.
+            with np.errstate(under="ignore"):
+                if isinstance(masses, Wide):
+                    solved = {node: Chances(*map(to_floats, x)) for node, x in known.items()}
+                    slopes = self._pass_upward(solved)
+                return np.stack([*masses, *importances(solved, slopes)])
+
+        def importances(known: dict[int, Chances], slopes: _SlopesByModule) -> list[Values]:
             nodes, (one, zero, _) = range(1, len(events) + 1), known[0]
-            halves = {node: chances.unknown / 2 for node, chances in known.items()}
+            leaves = {node: known[node] for node in (0, *nodes)}
+            halves = {node: chances.unknown / 2 for node, chances in leaves.items()}
             middle = {
-                x: Chances(f + halves[x], w + halves[x], zero) for x, (f, w, _) in known.items()
+                x: Chances(f + halves[x], w + halves[x], zero) for x, (f, w, _) in leaves.items()
             }
-            slopes, gains = self._pass_upward(known), {}
+            gains = {}
             if _uncertain_nodes(events):
                 gains, slopes = self._width_gains(slopes, one), self._pass_upward(middle)
             birnbaum = self._birnbaum(slopes, -one if self._root & 1 else one)
             found: list[Values] = [birnbaum.get(node, zero) for node in nodes]
             found += [halves[node] * sum(gains.get(node, ()), zero) for node in nodes]
-            table = np.stack([*self._masses(known), *found])
-            return map_entries(simplify, table) if is_object(one) else table
+            return [map_entries(simplify, row) for row in found] if is_object(one) else found
 
         sets, values, shape = self._run(rows, events)
         return _as_mass(Packed(sets, values[:3], shape)), Packed(sets, values[3:], shape)

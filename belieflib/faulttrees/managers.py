@@ -19,6 +19,7 @@ _STACK_PER_VARIABLE = 512  # bytes; OxiDD 0.13 takes between 64 and 256
 _LEAST_STACK = 2**21
 _BYTES_PER_NODE = 72  # in the store, the cache and the tables of unique nodes
 _MOST_SPARE_VARIABLES = 2**12  # a manager with more is slow to clear
+_PATIENCE = 0.5  # seconds for which an interrupted job may finish its step before it is left to it
 
 # Stack sizes are settings of the whole process, so only one thread at a time may change them.
 _settings = threading.Lock()
@@ -32,6 +33,16 @@ if hasattr(os, "register_at_fork"):
 # Each manager starts two threads that end late, and hundreds of them use up the address space.
 # So a small manager is reused, but only by the process that made it: a fork lacks its threads.
 _spare: dict[tuple[int, int], BCDDManager] = {}
+
+
+# Python cannot stop a thread from outside, so a job asks between steps whether it is still wanted.
+_this_job = threading.local()
+
+
+def stop_if_interrupted() -> None:
+    """End the job of `with_manager` that calls this, if Ctrl-C has interrupted its caller."""
+    if hasattr(_this_job, "interrupted") and _this_job.interrupted.is_set():
+        raise KeyboardInterrupt
 
 
 def with_manager(job: Callable[[BCDDManager], T], nodes: int, variables: int) -> T:
@@ -74,25 +85,43 @@ def _on_new_stack(job: Callable[[BCDDManager], T], manager: BCDDManager, size: i
     """Run the job on a thread whose stack has `size` bytes, and wait for it."""
     results: list[T] = []
     errors: list[BaseException] = []
+    # In Python 3.11 a thread counts as ended once `join` is interrupted, so wait for an event.
+    finished, interrupted = threading.Event(), threading.Event()
 
     def run() -> None:
+        _this_job.interrupted = interrupted
         try:
             results.append(job(manager))
         except BaseException as error:
-            errors.append(error)
+            if not interrupted.is_set():
+                errors.append(error)
+        finally:
+            finished.set()
 
     _check_memory(size)
     thread = threading.Thread(target=run, daemon=True)  # so that Ctrl-C need not wait for it
+    try:
+        _start_with_stack(thread, size)
+        while not finished.wait(_PATIENCE):  # on Windows, Ctrl-C cannot end an endless wait
+            pass
+    except BaseException:
+        interrupted.set()
+        if thread.ident is not None:
+            finished.wait(_PATIENCE)
+        raise
+    thread.join()
+    if errors:
+        raise errors.pop()  # left in the list, it would form a cycle that keeps the diagram alive
+    return results[0]
+
+
+def _start_with_stack(thread: threading.Thread, size: int) -> None:
     with _settings:
         before = threading.stack_size(size - size % mmap.ALLOCATIONGRANULARITY)
         try:
             thread.start()
         finally:
             threading.stack_size(before)
-    thread.join()
-    if errors:
-        raise errors.pop()  # left in the list, it would form a cycle that keeps the diagram alive
-    return results[0]
 
 
 def _check_memory(size: int) -> None:

@@ -2,9 +2,11 @@
 
 import io
 import os
+import signal
 import subprocess
 import sys
 import threading
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
@@ -12,6 +14,7 @@ import pytest
 from belieflib import FaultTree, Gate
 from belieflib.faulttrees import compiling, export, managers
 from belieflib.faulttrees.modules import Module
+from tests.helpers import assert_mass, plain
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux's RLIMIT_AS")
 CAPPED = """
@@ -75,6 +78,41 @@ def test_a_deep_diagram_on_a_thread_with_a_small_stack():
 def test_a_store_that_does_not_fit_is_an_exception():
     code = "try: managers.with_manager(print, 2**27, 1)\nexcept MemoryError as error: print(error)"
     assert "use simulate" in printed_under_a_cap(code)
+
+
+@on_linux
+def test_ctrl_c_stops_the_thread_that_builds_a_diagram(monkeypatch):
+    conjoin, threads = compiling._conjoin, []
+
+    def interrupted_at_the_third_step(a, b):
+        threads.append(threading.current_thread())
+        if len(threads) == 3:
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+            assert managers._this_job.interrupted.wait(60)
+        return conjoin(a, b)
+
+    monkeypatch.setattr(compiling, "_conjoin", interrupted_at_the_third_step)
+    tree = neighbours(50)
+    with pytest.raises(KeyboardInterrupt):
+        tree.evaluate()
+    threads[0].join()
+    assert len(threads) == 3
+    assert tree.evaluate() == neighbours(50).evaluate()
+
+
+@pytest.mark.parametrize("kinds", [("or", "and"), ("or", "or"), ("and", "and")])
+@pytest.mark.parametrize("depth", [5, 130])
+def test_importance_on_a_chain_whose_products_underflow(kinds, depth):
+    gates = {f"g{i}": Gate(kinds[i % 2], f"e{i}", f"g{i + 1}") for i in range(depth)}
+    gates[f"g{depth}"] = Gate("atleast", "x", "y", "z", min=2)
+    low = Fraction(1, 2**20) if "and" in kinds else 1 - Fraction(1, 2**19)
+    interval = (low, low + Fraction(1, 2**20))
+    tree = FaultTree(gates, dict.fromkeys([*(f"e{i}" for i in range(depth)), *"xyz"], interval))
+    exact = tree.importance()
+    found = tree.importance(dict.fromkeys(tree.events, tuple(map(float, interval))))
+    assert_mass(found.mass, plain(exact.mass))
+    for name, figures in exact.items():
+        assert found[name] == pytest.approx(tuple(map(float, figures)), rel=1e-9, abs=1e-305)
 
 
 def test_small_modules_share_one_manager(spy):
