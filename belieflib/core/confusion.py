@@ -7,10 +7,7 @@ from typing import Any
 import numpy as np
 
 from belieflib.core.alignment import align, label_slots, stacked
-from belieflib.core.checks import (
-    as_numbers,
-    at_least,
-)
+from belieflib.core.checks import as_numbers, at_least
 from belieflib.core.construct import fill_no_data, from_counts
 from belieflib.core.errors import FrameError, MassError
 from belieflib.core.frame import Frame
@@ -18,7 +15,9 @@ from belieflib.core.labels import for_elements
 from belieflib.core.named_arrays import Axis, NamedArray, holds_names, named_array
 from belieflib.core.votes import NO_DATA, label_positions, named_labels
 from belieflib.kernels import limits
-from belieflib.kernels.storage import Focal
+from belieflib.kernels.arrays.batches import select
+from belieflib.kernels.numbers.kinds import Index, Values
+from belieflib.kernels.storage import Focal, pack
 
 
 def from_confusion(matrix: Any, predicted: Any, frame: Frame, prior: Any, nodata: Any) -> Focal:
@@ -32,6 +31,18 @@ def from_confusion(matrix: Any, predicted: Any, frame: Frame, prior: Any, nodata
     predicted, batch_axes = named_labels(predicted, frame)
     prior = for_elements(prior, frame, "prior", batch_axes)
     positions = label_positions(predicted, frame, nodata)
+    if np.ndim(prior) or positions.size <= frame.size:
+        return _from_columns(counts, positions, frame, prior, nodata)
+    # Equal predictions get equal masses, so each is built once and then looked up. One that is
+    # never made is left out, since its column may be all zeros.
+    codes = positions - NO_DATA
+    is_used = np.bincount(codes.ravel()) > 0
+    table = _from_columns(counts, np.flatnonzero(is_used) + NO_DATA, frame, prior, nodata)
+    return select(pack(table, frame.size), (is_used.cumsum() - 1).take(codes))
+
+
+def _from_columns(counts: Values, positions: Index, frame: Frame, prior: Any, nodata: Any) -> Focal:
+    """Build a mass from the matrix's column at each position."""
     limits.check_size(frame.size * positions.size, limits.MAX_NUMBERS, "numbers")
     columns = counts.T[positions]
     if nodata is not ...:

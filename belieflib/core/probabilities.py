@@ -123,10 +123,12 @@ class Probabilities(Tabular):
         (array([1, 2, 1]), array([-1,  2,  1]), array([-1,  2, -1]))
         """
         frame, is_best = self._frame, self.is_best()
-        answers, chosen = list(frame), is_best.argmax(-1)
+        # This is argmax, which on a large batch would first copy the flags into another order.
+        ranks = np.arange(frame.size, 0, -1, np.min_scalar_type(frame.size))
+        answers, chosen = list(frame), frame.size - (is_best * ranks).max(-1)
         if undecided is not ...:
             answers.append(undecided.item() if isinstance(undecided, np.generic) else undecided)
-            chosen = np.where(is_best.sum(-1) > 1, frame.size, chosen)
+            chosen = np.where(is_best.sum(-1, ranks.dtype) > 1, frame.size, chosen)
         elif reject is not None:
             if REJECT in frame:
                 raise UsageError(f"{REJECT!r} is a label; give undecided= to mark the rejected")
@@ -140,7 +142,7 @@ class Probabilities(Tabular):
         # scikit-learn's metrics refuse arrays of objects, so use a plain dtype where one fits.
         kinds = set(map(type, answers))
         is_plain = self.shape and (kinds in ({str}, {bool}) or kinds <= {int, float})
-        return (np.array(answers) if is_plain else np.fromiter(answers, object))[chosen]
+        return (np.array(answers) if is_plain else np.fromiter(answers, object)).take(chosen)
 
     def table(self) -> Table:
         """Return a table with a row for each label, or for each element of a batch."""

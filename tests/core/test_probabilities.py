@@ -110,3 +110,10 @@ def test_a_mass_is_not_taken_for_probabilities():
 def test_the_table_has_every_label():
     table = Probabilities(np.full(128, 2**-7), range(128)).table()
     assert table.rows == [(str(label), 2**-7) for label in range(128)]
+
+
+@pytest.mark.parametrize("n", [1, 255, 256, 257])
+def test_the_best_of_many_labels(n):
+    p = Probabilities(np.vstack([np.eye(n), np.full(n, 1 / n)]), range(n))
+    assert p.best_label().tolist() == [*range(n), 0]
+    assert p.best_label(undecided=-1).tolist() == [*range(n), -1 if n > 1 else 0]
