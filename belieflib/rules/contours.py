@@ -76,7 +76,7 @@ def combine_contours(
         product = _multiply(factor, product, _rescale if is_due else _keep)
     product = _multiply(last, product, partial(_normalize, on_total_conflict))
     if not (is_possible := nonzero(product.values).any(0)).all():
-        index = first_index(~is_possible.reshape(product.shape))
+        index = first_index(np.reshape(~is_possible, product.shape))
         _raise_total_conflict(align_frames(listed_sources(sources, axis))[1], frame, index)
     return labelled(product, frame)
 

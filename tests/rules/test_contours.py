@@ -142,3 +142,20 @@ def test_bad_arguments():
             combine_contours(sources, **options)
     with pytest.raises(FrameError):
         combine_contours([m, Mass.vacuous(["x", "y"])])
+
+
+@pytest.mark.parametrize("count", [3, limits.LONG_AXIS + 3])
+def test_batch_elements_with_their_own_sets(count):
+    likelihoods = np.random.default_rng(0).random((40, count, 26))
+    likelihoods[7, 0, 1:] = likelihoods[7, 2, 0] = 0
+    sources = Mass.from_likelihoods(likelihoods, range(26))
+    relative = likelihoods / likelihoods.max(-1, keepdims=True)
+    product = (0.9 * relative + 0.1).prod(1)
+    np.testing.assert_allclose(
+        combine_contours(sources.discount(reliability=0.9), axis=1),
+        product / product.sum(-1, keepdims=True),
+        rtol=1e-11,
+    )
+    with pytest.raises(TotalConflictError) as caught:
+        combine_contours(sources, axis=1)
+    assert (caught.value.index, caught.value.sources) == ((7,), (0, 2))
