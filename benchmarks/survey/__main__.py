@@ -18,10 +18,10 @@ import numpy as np
 import belieflib as bl
 from benchmarks.__main__ import Table, duration, figure, machine
 from benchmarks.harness import Job, disagreement
-from benchmarks.survey import commands, peers
+from benchmarks.survey import commands, handling, operations, peers, reasoning
 from benchmarks.survey.cases import CASES, Case, Source
-from benchmarks.survey.operations import OPERATIONS
 
+OPERATIONS = operations.OPERATIONS | handling.OPERATIONS | reasoning.OPERATIONS
 OURS, NUMPY = "belieflib", "NumPy"
 CALLS = 5  # in one sample, each on sets of its own
 ROW_SECONDS = 10
@@ -78,16 +78,20 @@ def best_time(job: Job, seconds: float) -> float:
 
 def race(name: str, supply: dict[str, Callable], libraries: dict) -> dict[str, Job]:
     """Return belieflib's job for an operation, and those of the floors that agree with it."""
-    ours, floor, _ = OPERATIONS[name]
-    *_, data = arguments = supply[OURS](0)
-    reference, runs = plain(ours(*arguments)), {OURS: ours}
+    ours, floor, _, ours_given, floor_given = OPERATIONS[name]
+    case, usual = supply[NUMPY](0)[0].case, supply
+    supply = usual | {
+        OURS: lambda seed: ours_given(*usual[OURS](seed)),
+        NUMPY: lambda seed: floor_given(*usual[NUMPY](seed)),
+    }
+    reference, runs = plain(ours(*supply[OURS](0))), {OURS: ours}
     for library, peer in libraries.items():
         run = peer.operations.get(name)
         if run and not fault(peer.read(run(*supply[library](0))), reference):
             runs[library] = run
     if difference := fault(floor(*supply[NUMPY](0)), reference):
-        print(f"{name}; {data.case}: NumPy {difference}", file=sys.stderr)
-    elif len(runs) == 1 or data.case.is_large:
+        print(f"{name}; {case}: NumPy {difference}", file=sys.stderr)
+    elif len(runs) == 1 or case.is_large:
         runs[NUMPY] = floor
     return {k: Job(run, lambda k=k: supply[k](next(SEEDS))) for k, run in runs.items()}
 
@@ -113,6 +117,8 @@ def measure(jobs: Callable[[], dict[str, Job]], seconds: float) -> tuple[float, 
         times = {library: best_time(job, seconds) for library, job in jobs().items()}
     except TimeoutError:
         return np.inf, "-", "-", "out of time"
+    except bl.BeliefError as error:
+        return np.inf, "-", "-", type(error).__name__
     finally:
         signal.alarm(0)
     ours, floor = times.pop(OURS), min(times, key=times.get, default="none agrees")
@@ -129,7 +135,7 @@ def out_of_time(*_) -> None:
 
 
 def main() -> int:
-    """Print the table. Fail if a row has no floor that agrees, or runs out of time."""
+    """Print the table. Fail if a row has no floor that agrees, is refused, or runs out of time."""
     parser = argparse.ArgumentParser(prog="python -m benchmarks.survey", description=__doc__)
     parser.add_argument("-k", default="", help="a regular expression for 'operation; input'")
     parser.add_argument("--seconds", type=float, default=0.03, help="to spend on each job")

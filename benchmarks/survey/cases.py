@@ -116,4 +116,7 @@ CASES = [
     Case(10, "singletons", batch=10**4, numbers="high conflict"),
     Case(65, "nested", 16, batch=10**4),
     Case(1000, "singletons", batch=100),
+    Case(10, "random", 8, batch=1000),
+    Case(100, "singletons", batch=1000),
+    Case(100, "random", 12, batch=1000),
 ]

@@ -17,9 +17,13 @@ ASKED, ASKED_MASK = ("x0", "x1"), 0b11
 
 
 class Operation(NamedTuple):
+    """The two `given` functions turn the usual arguments into others, outside the timing."""
+
     ours: Callable
     floor: Callable
     suits: Callable[[Case], bool] = lambda case: True
+    ours_given: Callable = lambda *arguments: arguments
+    floor_given: Callable = lambda *arguments: arguments
 
 
 def few_pairs(case):
@@ -44,6 +48,16 @@ def of_two(function, floor, *suits):
 
 def of_one(function, floor, *suits):
     return Operation(lambda a, b, _: function(a), lambda a, b: floor(a), *suits)
+
+
+def of_prepared(ours_given, function, floor, *suits, floor_given=lambda a: (a,)):
+    return Operation(
+        function,
+        floor,
+        *suits,
+        ours_given=lambda a, b, _: ours_given(a),
+        floor_given=lambda a, b: floor_given(a),
+    )
 
 
 def constructor(function, floor, *suits):

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.inputs import in_frame_order, labels, members, to_mask
+from benchmarks.inputs import in_frame_order, labels, to_mask
 from benchmarks.survey import floors
 from benchmarks.survey.cases import Case, Source
+from benchmarks.survey.handling import by_labels
 from benchmarks.survey.operations import ASKED
 
 SET = frozenset(ASKED)
@@ -24,10 +25,6 @@ class Peer(NamedTuple):
 
 def _single(case):
     return not case.batch and case.numbers in ("floats", "high conflict") and not case.is_large
-
-
-def _by_labels(source):
-    return {members(mask): value for mask, value in source.by_mask.items()}
 
 
 def _of_one(name, *arguments):
@@ -76,7 +73,7 @@ def _pyds():
         "pl": _of_one("pl", SET),
         "commonality": _of_one("q", SET),
     }
-    return Peer(_single, lambda s: M(_by_labels(s)), read, operations)
+    return Peer(_single, lambda s: M(by_labels(s)), read, operations)
 
 
 def _evidencelib():
@@ -94,7 +91,7 @@ def _evidencelib():
     frames = {n: Frame.dst(labels(n)) for n in (2, 10, 24, 64, 65)}
     return Peer(
         lambda case: _single(case) and case.n in frames,
-        lambda s: frames[s.n].mass(_by_labels(s)),
+        lambda s: frames[s.n].mass(by_labels(s)),
         read,
         operations,
     )
