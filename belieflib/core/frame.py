@@ -18,6 +18,7 @@ from belieflib.kernels.sets.bits import mask_from, positions_of
 SetLike: TypeAlias = Any
 """A label, a set, list or tuple of labels, ``...`` for all, ``()`` for none, or a `Subset`."""
 
+_COLLECTIONS = frozenset([tuple, frozenset, set, list])
 _BOOLEANS = frozenset([bool, np.bool_])
 
 MANY_LABELS = (
@@ -40,12 +41,13 @@ class Frame:
         full_mask: The bitmask of the whole frame.
     """
 
-    __slots__ = ("_index", "_names", "full_mask", "labels", "size")
+    __slots__ = ("_bits", "_index", "_names", "full_mask", "labels", "size")
 
     labels: tuple[Any, ...]
     size: int
     full_mask: int
     _index: dict[Hashable, int]
+    _bits: dict[Hashable, int]  # empty if the labels are many, or a set could be one of them
     _names: tuple[Hashable, ...]  # of the variables, in a product frame
 
     def __init__(self, labels: Iterable[Hashable]) -> None:
@@ -62,7 +64,10 @@ class Frame:
             raise FrameError(f"a frame is a list of hashable labels: {error}") from None
         if not ordered:
             raise FrameError("a frame needs at least one label")
+        bits = {}
         for position, label in enumerate(ordered):
+            if position < 64 and (type(label) in (str, int) or not isinstance(label, AbstractSet)):
+                bits[label] = 1 << position
             if label is ... or (type(label) is tuple and not label) or label != label:
                 raise FrameError(f"{label!r} cannot be a label: no query could name it")
             if index[label] != position:
@@ -72,6 +77,7 @@ class Frame:
         assign(self, "size", len(ordered))
         assign(self, "full_mask", (1 << len(ordered)) - 1)
         assign(self, "_index", index)
+        assign(self, "_bits", bits if len(bits) == len(ordered) else {})
         assign(self, "_names", ())
 
     def index(self, label: Hashable) -> int:
@@ -86,22 +92,19 @@ class Frame:
         """The bitmask of a set: bit i stands for label i."""
         kind = type(subset)
         try:
-            if kind is frozenset or kind is set:
-                index, mask = self._index, 0
-                if kind is frozenset and subset in index:
-                    return 1 << index[subset]
-                if self.size <= 64 or len(subset) <= 64:
-                    for label in subset:
-                        mask += 1 << index[label]  # they are distinct, and + is quicker than |
-                    return mask
-            elif kind is Subset:
+            if kind is Subset:
                 if subset._frame is self:
                     return subset._mask  # type: ignore[no-any-return]
+            elif (kind is frozenset or kind is set) and (bits := self._bits):
+                mask = 0
+                for label in subset:
+                    mask += bits[label]  # they are distinct, and + is quicker than |
+                return mask
             elif subset is ...:
                 return self.full_mask
-            elif kind is not list and subset in self._index:
+            elif kind is not set and kind is not list and subset in self._index:
                 return 1 << self._index[subset]
-            elif (kind is tuple or kind is list) and len(subset) <= 64:
+            elif kind in _COLLECTIONS and len(subset) <= 64:
                 index, mask, label = self._index, 0, None
                 for label in subset:
                     mask |= 1 << index[label]

@@ -7,6 +7,8 @@ gives what one on all 2^n subsets would.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import reduce
+from operator import and_
 from typing import Any, Protocol
 
 import numpy as np
@@ -14,7 +16,14 @@ import numpy as np
 from belieflib.kernels import limits
 from belieflib.kernels.arrays.sums import group_sum, selected_sums
 from belieflib.kernels.dense.transforms import meeting_sums, moebius, roundings, zeta
-from belieflib.kernels.numbers.kinds import Values, is_float, is_object, zero_within_error, zeros
+from belieflib.kernels.numbers.kinds import (
+    Index,
+    Values,
+    is_float,
+    is_object,
+    zero_within_error,
+    zeros,
+)
 from belieflib.kernels.sets.lists import Sets, powerset
 from belieflib.kernels.storage import Packed, as_table
 
@@ -65,11 +74,9 @@ class Closure:
     """The frame, and every intersection of some given sets."""
 
     def __init__(self, masks: set[int], n: int) -> None:
-        self.sets = Sets.of(sorted(masks), n)
-        self._row = {mask: row for row, mask in enumerate(self.sets.masks)}
-        self.holds = np.ones((len(masks), len(masks)), bool)
-        for column in self.sets.bitmasks:
-            self.holds &= column[:, None] & ~column == 0
+        self.sets = Sets.of(ordered := sorted(masks), n)
+        self._row = dict(zip(ordered, range(len(ordered)), strict=True))
+        self.holds = reduce(and_, (x[:, None] & ~x == 0 for x in self.sets.bitmasks))
         # Triangular with a diagonal of ones, so the inverse is whole numbers, found exactly.
         self.moebius = np.linalg.inv(self.holds.astype(float))
         self.rounding = (len(masks) + 1) * limits.ROUNDING
@@ -98,12 +105,23 @@ def family_of(operands: Sequence[Packed], n: int) -> Family:
     masks = {(1 << n) - 1}
     for operand in operands:
         for mask in operand.sets.masks:
-            if mask not in masks:
-                masks |= {mask & other for other in masks}
+            if mask in masks:
+                continue
+            masks.update([mask & other for other in masks])
             if len(masks) > most and may_be_dense:
                 return AllSubsets(n)
             limits.check_size(len(masks), most, "or more intersections of focal sets")
     return Closure(masks, n)
+
+
+def intersections(masks: Sequence[int], n: int) -> Index:
+    """Return the frame and every intersection of these sets, in order. It tries every subset."""
+    whole = (1 << n) - 1
+    subsets = np.arange(whole + 1, dtype=np.min_scalar_type(whole))
+    outside = np.array(masks, subsets.dtype)[:, None] ^ whole
+    # A set is an intersection if each label that it lacks is lacked by a set that holds it.
+    lacked = np.bitwise_or.reduce(outside * (outside & subsets == 0))
+    return np.flatnonzero(lacked | subsets == whole)
 
 
 def masses_from(family: Family, commonality: Values, rounding: Any) -> Values:

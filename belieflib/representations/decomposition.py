@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 
@@ -40,7 +41,13 @@ from belieflib.kernels.storage import (
     without_zeros,
 )
 from belieflib.kernels.wide import Wide, to_floats
-from belieflib.representations.closures import Closure, Family, family_of, masses_from
+from belieflib.representations.closures import (
+    Closure,
+    Family,
+    family_of,
+    intersections,
+    masses_from,
+)
 
 _LINEAR = 2.0**-60  # below this, log(1 + x) and exp(x) − 1 round to x
 
@@ -108,7 +115,9 @@ def least_weights(sources: Sequence[Focal], n: int) -> Focal:
         and np.count_nonzero(used) > limits.FEW_PIECES
     ):
         return _through_commonality(family_of([gaps], n), first, gaps, 0)
-    sets, values = gaps.sets.take(used), gaps.values[used]
+    sets, values = gaps.sets, gaps.values
+    if sets.is_powerset:
+        sets, values = sets.take(used), values[used]
     if is_object(values):
         return _multiply_pieces(first, sets, -values, 1 + values)
     logs = to_floats(values)
@@ -152,11 +161,14 @@ def _multiply_pieces(start: Packed, sets: Sets, rests: Values, weights: Values) 
     """Multiply `start` by each {A: rest, Ω: weight}, with no subtraction."""
     n, whole = sets.n, (1 << sets.n) - 1
     # Large sets go first: their intersections are the small ones, which then add few more.
-    rows = np.flatnonzero(rows_in_use(rests) & (sets.sizes < n))
-    rows = rows[np.argsort(-sets.sizes[rows], kind="stable")]
-    masks, values = sets.take(rows).masks, np.stack([rests[rows], weights[rows]], axis=1)
+    (rows,) = (rows_in_use(rests) & (sets.sizes < n)).nonzero()
+    rows = rows[(-sets.sizes[rows]).argsort(kind="stable")]
+    masks = [sets.masks[row] for row in rows.tolist()]
+    values = np.concatenate([rests[:, None], weights[:, None]], axis=1)[rows]
     pieces: list[Focal]
     if is_float(values) and not start.shape and values.min(initial=1) >= limits.TINY:
+        if (joint := _multiply_on_closure(start, masks, values[..., 0])) is not None:
+            return compact(joint)
         pieces = [
             {a: r, whole: w} for a, (r, w) in zip(masks, values[..., 0].tolist(), strict=True)
         ]
@@ -176,6 +188,30 @@ def _multiply_pieces(start: Packed, sets: Sets, rests: Values, weights: Values) 
     return without_zeros(result)
 
 
+def _multiply_on_closure(start: Packed, masks: list[int], pieces: Values) -> Packed | None:
+    """Multiply one mass of floats by many pieces, on only the sets that the result can have.
+
+    Returns None if the pieces are few, the sets many, or a float leaves its range.
+    """
+    n = start.sets.n
+    is_small = n <= limits.TREE_LABELS and len(start.sets) <= limits.FEW_SETS
+    if not (is_small and n < len(masks) <= limits.SMALL_CLOSURE and is_float(start.values)):
+        return None
+    closure = intersections([*start.sets.masks, *masks], n)
+    row_of = np.empty(1 << n, np.intp)
+    row_of[closure] = np.arange(len(closure))
+    values = np.zeros(len(closure))
+    values[row_of[start.sets.masks]] = start.values[:, 0]
+    targets = row_of.take(np.array(masks)[:, None] & closure)
+    with suppress(FloatingPointError), np.errstate(under="raise", over="raise"):
+        # Scaled to 1 on Ω, a piece leaves every mass where it is and only adds to others.
+        for rows, odds in zip(targets, (pieces[:, 0] / pieces[:, 1]).tolist(), strict=True):
+            np.add.at(values, rows, values * odds)
+        if (total := values.sum()) < math.inf:
+            return Packed(Sets(closure.astype(np.uint64)[None], n), values[:, None] / total)
+    return None
+
+
 def _through_commonality(family: Family, start: Focal, logs: Packed, rounding: float) -> Focal:
     """Multiply `start` by the pieces whose weights have these logarithms and relative error.
 
@@ -191,10 +227,10 @@ def _through_commonality(family: Family, start: Focal, logs: Packed, rounding: f
         else:  # with no weight above 1, nothing cancels in the sum
             errors = -family.rounding * above
         result = masses_from(family, commonality, family.rounding + errors)
-        is_changed = nonzero(logs).any(0)
-        return Packed(
-            family.sets, np.where(is_changed, divide_where_nonzero(result, result.sum(0)), masses)
-        )
+        result = divide_where_nonzero(result, result.sum(0))
+        if np.count_nonzero(is_changed := logs.any(0)) < len(is_changed):
+            result = np.where(is_changed, result, masses)
+        return Packed(family.sets, result)
 
     return compact(evaluate(kernel, [start, logs], family.sets.n, len(family.sets)))
 

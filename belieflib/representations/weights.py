@@ -93,9 +93,10 @@ def _from_weights(weights: Mapping[Any, Any], frame: Frame, disjunctive: bool) -
 
 def needs_frame(mass: Mass) -> str | None:
     """Return why the mass has no conjunctive weights, or None if it has them."""
-    return unless(
-        has_size(storage_of(mass), mass._frame.size), "m(Ω) is 0{}; discount the mass a little"
-    )
+    focal = storage_of(mass)
+    if type(focal) is Packed and focal.sets.is_powerset and nonzero(focal.values[-1]).all():
+        return None
+    return unless(has_size(focal, mass._frame.size), "m(Ω) is 0{}; discount the mass a little")
 
 
 def needs_empty_set(mass: Mass) -> str | None:

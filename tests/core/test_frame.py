@@ -140,3 +140,18 @@ class TestSubset:
 
     def test_prints_in_frame_order(self):
         assert [str(ABC.subset(s)) for s in [("b", "a"), (), ...]] == ["{a, b}", "∅", "Ω"]
+
+
+@pytest.mark.parametrize("size", [64, 65])
+@pytest.mark.parametrize("kind", [set, frozenset, tuple, list])
+def test_every_collection_gives_the_same_mask(kind, size):
+    frame = Frame(range(size))
+    assert frame.mask(kind([0, size - 1])) == 1 + 2 ** (size - 1)
+    assert frame.mask(kind()) == 0
+    with pytest.raises(FrameError, match="is not a label"):
+        frame.mask(kind([0, size]))
+
+
+def test_a_frozenset_that_is_a_label_means_that_label():
+    frame = Frame(["a", "b", frozenset("ab")])
+    assert (frame.mask(frozenset("ab")), frame.mask(set("ab"))) == (0b100, 0b011)

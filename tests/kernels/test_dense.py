@@ -8,6 +8,7 @@ import pytest
 from belieflib import Mass, TotalConflictError, conjunctive, dempster, disjunctive
 from belieflib.kernels import limits
 from belieflib.kernels.dense import product as dense
+from belieflib.kernels.dense.transforms import moebius, zeta
 from tests import oracle
 from tests.helpers import PROMISED
 from tests.kernels.cases import Case, assert_rules, each_number, random_sets
@@ -121,3 +122,14 @@ def test_fractions_stay_exact_after_total_conflict_inside_a_chain():
     chain = [everything, even(range(16)), even(range(0, 256, 16)), everything]
     [(subset, value)] = dempster(*chain, on_total_conflict="vacuous").at[0].items()
     assert (len(subset), value, type(value)) == (8, 1, Fraction)
+
+
+@pytest.mark.parametrize("supersets", [False, True])
+@pytest.mark.parametrize("n", [12, 13, 18])
+def test_transforms_of_one_long_column_count_the_right_sets(rng, n, supersets):
+    masks, table = np.arange(2**n), rng.integers(100, size=(2**n, 1)).astype(float)
+    sums = zeta(table, supersets=supersets)
+    for mask in [0, 2**n - 1, *rng.integers(2**n, size=30)]:
+        assert sums[mask] == table[masks & mask == (mask if supersets else masks)].sum()
+    assert np.array_equal(moebius(sums, supersets=supersets), table)
+    assert np.array_equal(zeta(table, supersets=supersets, overwrite=True), sums)

@@ -21,6 +21,7 @@ from belieflib import (
     get_rule,
 )
 from belieflib.kernels import limits
+from belieflib.representations import decomposition
 from tests import oracle
 from tests.helpers import (
     ABC,
@@ -195,3 +196,24 @@ def test_weights_above_one_give_back_no_phantom_sets(seed):
     mass = build(values, frame)
     back = from_conjunctive_weights(conjunctive_weights(mass), frame)
     assert back.focal_sets == mass.focal_sets
+
+
+@pytest.mark.parametrize("most", [0, 256], ids=["all subsets", "closure"])
+@pytest.mark.parametrize("ignorance", [1, Fraction(1, 10**30), Fraction(1, 10**120)])
+@pytest.mark.parametrize("seed", range(3))
+def test_many_pieces_agree_with_the_oracle(seed, ignorance, most, monkeypatch, spy):
+    multiply = decomposition._multiply_on_closure
+    calls = spy(decomposition, "intersections")
+
+    def within_limit(*arguments):
+        with monkeypatch.context() as patch:
+            patch.setattr(limits, "SMALL_CLOSURE", most)
+            return multiply(*arguments)
+
+    monkeypatch.setattr(decomposition, "_multiply_on_closure", within_limit)
+    masses = [with_both_ends(seed + shift, 7, 7) for shift in (0, 10)]
+    masses[1][frozenset(range(7))] *= ignorance
+    masses[1] = {focal: value / sum(masses[1].values()) for focal, value in masses[1].items()}
+    result = cautious(*(build(mass, range(7)) for mass in masses))
+    assert_mass(result, oracle.cautious(masses, range(7)), PROMISED)
+    assert bool(calls) == bool(most)

@@ -82,7 +82,7 @@ def _through_commonality(a: Values, b: Values, skip_empty: bool) -> tuple[Values
         if not np.count_nonzero(doubtful):
             return result, doubtful
     commonality *= scale
-    return result, below(zeta(commonality, supersets=True))
+    return result, below(zeta(commonality, supersets=True, overwrite=True))
 
 
 def _commonality(a: Values, b: Values) -> Values:

@@ -19,9 +19,12 @@ from belieflib.kernels.run import for_each, unbuffer_long_rows
 _MATRIX_LABELS = 3 * limits.STAGE_LABELS  # a table this small takes three matrix products
 
 
-def zeta(table: Values, *, supersets: bool = False) -> Values:
-    """For each set, the sum over its subsets, or over its supersets."""
-    return _transform(table, supersets, 1)
+def zeta(table: Values, *, supersets: bool = False, overwrite: bool = False) -> Values:
+    """For each set, the sum over its subsets, or over its supersets.
+
+    With `overwrite`, nobody else holds the table, and a large one gives its memory to the result.
+    """
+    return _transform(table, supersets, 1, overwrite)
 
 
 def moebius(table: Values, *, supersets: bool = False) -> Values:
@@ -65,7 +68,7 @@ def _check_exact(table: Values) -> None:
         limits.check_exact_table(len(table).bit_length() - 1)
 
 
-def _transform(table: Values, supersets: bool, sign: int) -> Values:
+def _transform(table: Values, supersets: bool, sign: int, overwrite: bool = False) -> Values:
     size, width = table.shape
     _check_exact(table)
     if not is_float(table) or size == 1 or not width:
@@ -76,13 +79,14 @@ def _transform(table: Values, supersets: bool, sign: int) -> Values:
     # Halves add up fastest once they are long, and a block at a time stays in cache.
     rows = min(size, _rows_for(limits.BLOCK_NUMBERS, width))
     short = min((limits.LARGE_BATCH - 1) // width, rows - 1).bit_length()
-    out = np.empty(table.shape)
+    first_labels = _by_swapping if width == 1 and short > limits.STAGE_LABELS else _by_matrices
+    out = table if overwrite and table.flags.c_contiguous else np.empty(table.shape)
 
     @np.errstate()
     def transform_block(start: int) -> None:
         unbuffer_long_rows()
         block = slice(start, start + rows)
-        _by_matrices(table[block], short, supersets, sign, out[block])
+        first_labels(table[block], short, supersets, sign, out[block])
         _by_halves(out[block], short, supersets, sign)
 
     for_each(transform_block, range(0, size, rows), size >= limits.MOST_THREADS * rows)
@@ -117,6 +121,20 @@ def _by_matrices(
         factors = (matrix, table.reshape(stack)) if inner > 1 else (table.reshape(stack), matrix)
         table = np.matmul(*factors, out.reshape(stack) if is_last and out is not None else None)
     return table.reshape(shape)
+
+
+def _by_swapping(table: Values, labels: int, supersets: bool, sign: int, out: Values) -> Values:
+    """`_by_matrices` for one long column, with a single product.
+
+    That product also moves the remaining labels to the front, where their halves are long.
+    """
+    side, rest = 1 << limits.STAGE_LABELS, 1 << labels - limits.STAGE_LABELS
+    matrix = _kronecker_power(limits.STAGE_LABELS, not supersets, sign)
+    swapped = np.empty((rest, len(table) >> labels, side))
+    np.matmul(table.reshape(-1, rest, side).swapaxes(0, 1), matrix, swapped)
+    _by_halves(swapped.reshape(rest, -1), 0, supersets, sign)
+    out.reshape(-1, rest, side)[...] = swapped.swapaxes(0, 1)
+    return out
 
 
 @lru_cache(maxsize=256)
