@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from belieflib import Mass, Probabilities
-from belieflib.cli.outcomes import outcomes_of
+from belieflib.cli.outcomes import outcome_of
 from belieflib.cli.report import Outcome, Report
 from belieflib.core.errors import TotalConflictError, UsageError
 from belieflib.core.registry import Entry
@@ -40,20 +40,19 @@ def make_report(fusion: TableFusion, transform: ChosenTransform, most_sets: int 
     """Fuse and transform every group. One with more than `most_sets` shows only its largest."""
     fused = fusion.run()
 
-    def decide(batch: Indices, mass: Mass, groups: Indices) -> list[Outcome]:
+    def decide(batch: Indices, mass: Mass, groups: Indices) -> Outcome:
         if len(groups) < len(batch):  # The whole batch failed, and this is a part of it.
             places = np.flatnonzero(np.isin(batch, groups))
             mass = mass.at[places if len(places) > 1 else places[0]]
         probabilities = transform.apply(mass)
         if probabilities.shape != mass.shape:
             raise UsageError("the transform gave several results; check its options")
-        return outcomes_of(groups, mass, probabilities, fused.conflict[groups], most_sets)
+        return outcome_of(groups, mass, probabilities, fused.conflict[groups], most_sets)
 
     outcomes = [
         outcome
         for batch, mass in fused.parts
-        for part in fusion.apply(partial(decide, batch, mass), batch)
-        for outcome in part
+        for outcome in fusion.apply(partial(decide, batch, mass), batch)
     ]
     names = fusion.rule.name, transform.entry.name
     return Report.of(fusion.evidence, *names, fusion.sequential, outcomes)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -82,22 +81,23 @@ def write_csv(report: Report) -> None:
     titles = ["set", "mass", "bel", "pl", report.transform, "conflict", "decision", "tie"]
     sys.stdout.write(",".join(map(csv_cell, titles if by is None else [by, *titles])) + "\n")
     spell = set_speller(report.evidence.frame)
-    sets = [csv_cell(spell(subset.mask)) for subset in report.sets]
+    sets = np.array([f"{csv_cell(spell(subset.mask))}," for subset in report.sets], object)
     decisions = [
         f"{csv_cell(_braced(best))},true" if len(best) > 1 else f"{csv_cell(_verdict(best))},false"
         for best in report.decisions
     ]
     for groups, rows, sizes in report.pages():
-        spread = partial(_picked, codes=np.repeat(np.arange(len(sizes)), sizes))
-        columns = [
-            _picked(sets, report.set_of[rows]),
-            _exact(report.values[rows]),
-            spread(_exact(report.conflict[groups])),
-            spread(_picked(decisions, report.decision_of[groups])),
-        ]
+        verdicts = _picked(decisions, report.decision_of[groups])
+        endings = map(",{},{}\n".format, _exact(report.conflict[groups]), verdicts)
+        # One join of all the parts of a page is twice as quick as a join for each row.
+        parts = [""] * (4 * (rows.stop - rows.start))
         if by is not None:
-            columns.insert(0, spread([csv_cell(name) for name in report.evidence.groups[groups]]))
-        sys.stdout.write("\n".join(map(",".join, zip(*columns, strict=True))) + "\n")
+            names = report.evidence.groups[groups]
+            parts[0::4] = _repeated([f"{csv_cell(name)}," for name in names], sizes)
+        parts[1::4] = sets[report.set_of[rows]].tolist()
+        parts[2::4] = _exact(report.values[rows])
+        parts[3::4] = _repeated(list(endings), sizes)
+        sys.stdout.write("".join(parts))
 
 
 def write_json(report: Report) -> None:
@@ -152,6 +152,10 @@ def _verdict(best: Subset) -> str:
 
 def _picked(texts: Sequence[str], codes: Indices) -> list[str]:
     return list(map(texts.__getitem__, codes.tolist()))
+
+
+def _repeated(texts: list[str], counts: Indices) -> list[str]:
+    return np.array(texts, object).repeat(counts).tolist()  # type: ignore[no-any-return]
 
 
 def _exact(values: Floats) -> list[str]:

@@ -8,23 +8,22 @@ import numpy as np
 
 from belieflib import Mass, Probabilities
 from belieflib.cli.report import Outcome
+from belieflib.core import listed_totals
 from belieflib.core.display import heaviest
-from belieflib.core.listed_totals import beliefs_and_plausibilities
+from belieflib.core.listed_totals import FocalList
 from belieflib.core.mass import storage_of
 from belieflib.core.table import MOST_ROWS
 from belieflib.core.views import ordered_rows
 from belieflib.io.cells import Floats, Indices
 from belieflib.kernels import limits
+from belieflib.kernels.numbers.kinds import Flags
 from belieflib.kernels.sets.bitmasks import flags_from, masks_from
-from belieflib.kernels.storage import pack, rows_in_use
-
-# Past this many focal sets, the groups of a batch are listed one at a time, each with its own sets.
-MANY_SETS = 1000
+from belieflib.kernels.sets.lists import Sets
 
 
-def outcomes_of(
+def outcome_of(
     groups: Indices, fused: Mass, probabilities: Probabilities, k: Floats, most_sets: int | None
-) -> list[Outcome]:
+) -> Outcome:
     """Gather m, Bel, Pl and the probability of every label, and of the other focal sets.
 
     A group with more than `most_sets` of those keeps only a screenful of the largest.
@@ -33,42 +32,67 @@ def outcomes_of(
     def by_group(values: Any) -> Floats:
         return np.asarray(values, dtype=float).reshape(len(groups), -1)
 
-    n, (sets, values, shape) = len(fused.frame), pack(storage_of(fused), len(fused.frame))
-    rows = np.flatnonzero(rows_in_use(values) & (sets.sizes != 1))
-    is_many, hidden = len(rows) > MANY_SETS, np.zeros(len(groups), np.intp)
-    if is_many and shape:
-        alone = ((slice(i, i + 1), fused.at[i], probabilities.at[i]) for i in range(len(groups)))
-        return [x for i, m, p in alone for x in outcomes_of(groups[i], m, p, k[i], most_sets)]
-    if is_many and most_sets is not None and len(rows) > most_sets:
-        count, rows = len(rows), heaviest(values, rows, MOST_ROWS)
-        hidden += count - len(rows)
-    limits.check_size(
-        len(rows), limits.MAX_LISTED_SETS // 2, "rows of sets", "--format table shows the largest"
-    )
-    rows = ordered_rows(sets, rows)
-    masks, flags = masks_from(sets.bitmasks[:, rows]), flags_from(sets.bitmasks[:, rows], n)
+    n, focal = len(fused.frame), FocalList.of(storage_of(fused), len(fused.frame))
+    is_shown = (focal.sets.sizes != 1)[focal.set_of]
+    hidden = _hide_smallest(focal, is_shown, most_sets)
+    counts = np.bincount(focal.element_of[is_shown], minlength=len(groups))
+    advice = "--format table shows the largest"
+    limits.check_size(int(counts.max()), limits.MAX_LISTED_SETS // 2, "rows of sets", advice)
+    shown, listed, set_of = _in_reading_order(focal, np.flatnonzero(is_shown))
+    group_of = focal.element_of[shown]
 
     singles, chances = by_group(fused.singletons()), by_group(probabilities)
-    masses = np.asarray(values[rows], dtype=float).T
-    bel, pl = (
-        np.asarray(totals, dtype=float).reshape(len(masks), len(groups)).T
-        for totals in beliefs_and_plausibilities(storage_of(fused), n, masks)
-    )
-    chance = np.einsum("gl,sl->gs", chances, flags)  # This makes no copy of the flags as floats.
-    if most_sets is not None and len(rows) > most_sets:
-        hidden += _hide_smallest(masses, most_sets)
-    of_labels = np.stack([singles, singles, by_group(fused.contour()), chances], -1)
-    of_others = np.minimum(np.stack([masses, bel, pl, chance], -1), 1)
+    bel, pl = focal.beliefs_and_plausibilities(shown)
+    chance = _sum_over_labels(chances, group_of, listed, set_of)
+    # Each group has a row for each label, and then its other sets.
+    of_labels = (counts.cumsum() - counts)[:, None] + np.arange(singles.size).reshape(-1, n)
+    of_others = np.arange(len(shown)) + n * (group_of + 1)
+    codes = np.empty(singles.size + len(shown), np.intp)
+    codes[of_labels], codes[of_others] = np.arange(n), n + set_of
+    values = np.empty((len(codes), 4))
+    for column, of_label, of_other in zip(
+        values.T,
+        [singles, singles, by_group(fused.contour()), chances],
+        [focal.masses[shown], bel, pl, chance],
+        strict=True,
+    ):
+        column[of_labels], column[of_others] = of_label, np.minimum(of_other, 1)
     best = np.asarray(probabilities.is_best()).reshape(len(groups), -1)
-    masks = [1 << i for i in range(n)] + masks
-    return [Outcome(groups, masks, np.hstack([of_labels, of_others]), k, best, hidden)]
+    masks = [1 << i for i in range(n)] + masks_from(listed.bitmasks)
+    return Outcome(groups, n + counts, masks, codes, values, k, best, hidden)
 
 
-def _hide_smallest(masses: Floats, most_sets: int) -> Indices:
-    """Zero all but the largest masses of each group that has too many, and count them."""
-    crowded = np.flatnonzero(np.count_nonzero(masses, axis=1) > most_sets)
-    smallest = np.argsort(-masses[crowded], axis=1, kind="stable")[:, MOST_ROWS:]
-    hidden = np.zeros(len(masses), np.intp)
-    hidden[crowded] = np.count_nonzero(masses[crowded[:, None], smallest], axis=1)
-    masses[crowded[:, None], smallest] = 0
+def _hide_smallest(focal: FocalList, is_shown: Flags, most_sets: int | None) -> Indices:
+    """Clear `is_shown` for all but the largest masses of a group with too many, and count them."""
+    hidden = np.zeros(len(focal.starts) - 1, np.intp)
+    if most_sets is None:
+        return hidden
+    for group in np.flatnonzero(np.bincount(focal.element_of[is_shown]) > most_sets):
+        span = slice(*focal.starts[group : group + 2])
+        rows = np.flatnonzero(is_shown[span])
+        if len(rows) <= listed_totals.MANY_SETS:  # so that the first of equal masses are shown
+            rows = ordered_rows(focal.sets.take(focal.set_of[span]), rows)
+        largest = heaviest(focal.masses[span, None], rows, MOST_ROWS)
+        is_shown[span], hidden[group] = False, len(rows) - len(largest)
+        is_shown[span][largest] = True
     return hidden
+
+
+def _in_reading_order(focal: FocalList, chosen: Indices) -> tuple[Indices, Sets, Indices]:
+    """Sort each group's chosen masses. Returns them, their distinct sets, and which each has."""
+    set_of = focal.set_of[chosen]
+    rows = ordered_rows(focal.sets, np.flatnonzero(np.bincount(set_of)))
+    ranks = np.empty(focal.sets.count, np.intp)
+    ranks[rows] = np.arange(len(rows))
+    order = np.argsort(focal.element_of[chosen] * len(rows) + ranks[set_of], kind="stable")
+    return chosen[order], focal.sets.take(rows), ranks[set_of[order]]
+
+
+def _sum_over_labels(chances: Floats, group_of: Indices, sets: Sets, set_of: Indices) -> Floats:
+    """Return the probability that each of these groups gives to its set."""
+    sums, step = np.empty(len(set_of)), max(1, limits.BLOCK_NUMBERS // sets.n)
+    for start in range(0, len(sums), step):
+        band = slice(start, start + step)
+        flags = flags_from(sets.bitmasks.take(set_of[band], axis=1), sets.n)
+        sums[band] = np.einsum("sl,sl->s", chances.take(group_of[band], axis=0), flags)
+    return sums

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from belieflib import Subset
-from belieflib.io.cells import Floats, Indices
+from belieflib.io.cells import Floats, Indices, categories
 from belieflib.io.evidence import Evidence
+from belieflib.kernels.sets.lists import as_slice
 
 _PAGE_ROWS = 20_000  # turned into text at a time
 
@@ -20,11 +21,13 @@ class Outcome(NamedTuple):
     """The results for one batch of groups."""
 
     groups: Indices
+    sizes: Indices  # how many rows each group has
     masks: list[int]
-    values: Floats  # by group, set, and then m, Bel, Pl or probability
+    set_of: Indices  # by row, the position in `masks`
+    values: Floats  # a row holds m, Bel, Pl and the probability
     conflict: Floats
     best: NDArray[np.bool_]  # by group and label
-    hidden: Indices | int = 0  # how many focal sets each group leaves out
+    hidden: Indices  # how many focal sets each group leaves out
 
 
 @dataclass(frozen=True)
@@ -59,21 +62,21 @@ class Report:
         decisions: dict[bytes, int] = {}
         conflict, decision_of = np.zeros(count), np.zeros(count, np.intp)
         hidden = np.zeros(count, np.intp)
-        starts, shown = np.zeros(count + 1, np.intp), []
+        starts = np.zeros(count + 1, np.intp)
         for outcome in outcomes:
-            single = np.array([mask.bit_count() == 1 for mask in outcome.masks])
-            shown.append(single | (outcome.values[..., 0] != 0))
-            starts[outcome.groups + 1] = shown[-1].sum(1)
+            starts[outcome.groups + 1] = outcome.sizes
         starts = starts.cumsum()
         set_of, values = np.empty(starts[-1], np.intp), np.empty((starts[-1], 4))
-        for outcome, is_shown in zip(outcomes, shown, strict=True):
-            rows, columns = np.nonzero(is_shown)
-            places = (starts[outcome.groups, None] + is_shown.cumsum(1) - 1)[rows, columns]
+        for outcome in outcomes:
+            shifts = (starts[outcome.groups + 1] - outcome.sizes.cumsum()).repeat(outcome.sizes)
+            places = as_slice(shifts + np.arange(len(shifts)))
             codes = np.array([masks.setdefault(mask, len(masks)) for mask in outcome.masks])
-            set_of[places], values[places] = codes[columns], outcome.values[rows, columns]
+            set_of[places], values[places] = codes[outcome.set_of], outcome.values
             conflict[outcome.groups], hidden[outcome.groups] = outcome.conflict, outcome.hidden
-            best = map(np.ndarray.tobytes, np.packbits(outcome.best, axis=1, bitorder="little"))
-            decision_of[outcome.groups] = [decisions.setdefault(b, len(decisions)) for b in best]
+            bits = np.ascontiguousarray(np.packbits(outcome.best, axis=1, bitorder="little"))
+            best, best_of = categories(bits.view(f"V{bits.shape[1]}")[:, 0].tolist())
+            codes = np.array([decisions.setdefault(b, len(decisions)) for b in best])
+            decision_of[outcome.groups] = codes[best_of]
         return cls(
             evidence,
             rule,

@@ -15,6 +15,7 @@ from belieflib.core.checks import EXPORTED_SLACK
 Texts: TypeAlias = NDArray[Any]  # of StringDType
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
+Categories: TypeAlias = tuple[list[str], Indices]  # distinct texts, and which each row has
 Key = TypeVar("Key", bound=Hashable)
 
 # Printed digits may miss 1 by this much. The small term keeps 0.999 itself inside.
@@ -74,6 +75,11 @@ def _cast(texts: Texts) -> Floats:
 def _each_number(texts: Texts) -> Floats:
     distinct, codes = categories(texts)
     return np.array([number(text) for text in distinct], dtype=float)[codes]
+
+
+def as_texts(distinct: list[str], codes: Indices) -> Texts:
+    """Undo `categories`."""
+    return np.array(distinct, np.dtypes.StringDType()).take(codes)
 
 
 def is_short_date(text: str) -> bool:

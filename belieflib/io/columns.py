@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from belieflib.io.cells import ROUNDING, Floats, categories, is_spoiled_number, sums_to_one
+from belieflib.io.cells import ROUNDING, Floats, is_spoiled_number, sums_to_one
 from belieflib.io.labels import is_stated_ignorance, stated_labels
 from belieflib.io.options import ReadOptions
 from belieflib.io.sets import names_a_set, parse_set
@@ -56,11 +56,11 @@ def row_totals(sheet: Sheet, columns: Sequence[int]) -> Floats:
 
 def is_numeric(sheet: Sheet, column: int) -> bool:
     """Tell whether at least half of a column's filled cells are numbers, or once were."""
-    texts, is_word = sheet.columns[column], np.isnan(sheet.numbers(column))
-    filled, words = np.count_nonzero(texts != ""), np.count_nonzero(is_word)
+    is_word = np.isnan(sheet.numbers(column))
+    filled, words = np.count_nonzero(sheet.filled(column)), np.count_nonzero(is_word)
     if 2 * words > filled:
-        distinct, codes = categories(texts[is_word])
-        words -= np.count_nonzero(np.array(list(map(is_spoiled_number, distinct)))[codes])
+        distinct, codes = sheet.categories(column)
+        words -= np.count_nonzero(np.array(list(map(is_spoiled_number, distinct)))[codes] & is_word)
     return bool(2 * words <= filled)
 
 
@@ -124,7 +124,7 @@ def set_columns(sheet: Sheet, free: Sequence[int], options: ReadOptions) -> SetC
             return not _has_spare_masses(sheet, i, chosen)
         if i in usual:
             return not (values > 0).any()
-        return not is_numeric(sheet, i) or (braced and not sheet.columns[i].any())
+        return not is_numeric(sheet, i) or (braced and not sheet.filled(i).any())
 
     unsettled = [i for i in others if not is_settled(i)]
     if not braced:  # a column of words amid the masses may be a label with formulas
@@ -156,7 +156,7 @@ def _fit(sheet: Sheet, columns: Sequence[int], options: ReadOptions) -> tuple[in
 
 def _looks_like_masses(sheet: Sheet, column: int) -> bool:
     values = sheet.numbers(column)
-    fitting = (values >= 0) & (values < 1) & (sheet.columns[column] != "")
+    fitting = (values >= 0) & (values < 1) & sheet.filled(column)
     foreign = ~((values >= 0) & (values <= 1 + ROUNDING))
     return bool(np.count_nonzero(fitting) >= np.count_nonzero(foreign))
 

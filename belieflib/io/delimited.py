@@ -15,8 +15,10 @@ from belieflib.core.errors import FileFormatError
 from belieflib.io.cells import number
 from belieflib.io.header import COMMENT, HEAD_ROWS, find_header
 from belieflib.io.options import ReadOptions
-from belieflib.io.sheet import Sheet
+from belieflib.io.plain_rows import holds_decimals, read_plain_rows
+from belieflib.io.sheet import MAX_CELLS, Sheet
 from belieflib.io.text import unguarded
+from belieflib.io.words import SOURCE_TITLES, keyword
 
 # In order of preference: a file of semicolons or tabs may be full of commas too.
 _DELIMITERS = "\t;,"
@@ -54,11 +56,30 @@ def read_delimited(text: str, name: str, options: ReadOptions) -> Sheet:
             start += len(chunk)
 
     lines = text.count("\n") + ("\r" in text and text.count("\r") - text.count("\r\n"))
-    body = blocks(chain(first[top + 1 :], rows), top + 2)
-    sheet = Sheet.of(name, head[: top + 1], body, lines - top)
+
+    def read_cells() -> Sheet:
+        body = blocks(chain(first[top + 1 :], rows), top + 2)
+        return Sheet.of(name, head[: top + 1], body, lines - top)
+
+    plain = None
+    if len(first) == HEAD_ROWS and (lines - top) * width <= MAX_CELLS:  # else all is read, or none
+        is_decimal = _find_decimals(head[top], head[top + 1 :], options)
+        plain = read_plain_rows(_pieces(text), delimiter, top + 1, is_decimal, lines - top)
+    sheet = Sheet.of_plain_rows(name, head[: top + 1], plain, read_cells) if plain else read_cells()
     if COMMENT in text:
         _check_comments(sheet, text, delimiter)
     return sheet
+
+
+def _find_decimals(header: list[str], rows: list[list[str]], options: ReadOptions) -> list[bool]:
+    """Guess which columns are wanted as numbers alone. A wrong guess costs only time."""
+    named = {keyword(x) for x in (options.by, options.source, options.set) if x is not None}
+    named.update(SOURCE_TITLES)
+    rows = [row for row in rows if len(row) == len(header)]
+    return [
+        keyword(title) not in named and holds_decimals([row[i] for row in rows])
+        for i, title in enumerate(header)
+    ]
 
 
 def _check_comments(sheet: Sheet, text: str, delimiter: str) -> None:
@@ -73,16 +94,18 @@ def _check_comments(sheet: Sheet, text: str, delimiter: str) -> None:
             raise sheet.cell_error(row, 0, why)
 
 
+def _pieces(text: str) -> Iterator[str]:
+    """Cut text into runs of whole lines."""
+    start = 0
+    while start < len(text):
+        end = next(_LINE_END.finditer(text, start + _CHUNK_CHARACTERS)).end()
+        yield text[start:end]
+        start = end
+
+
 def _lines(text: str) -> Iterator[str]:
     # In pieces, as StringIO holds four bytes a character; splitlines also breaks at form feeds.
-    def pieces() -> Iterator[Iterator[str]]:
-        start = 0
-        while start < len(text):
-            end = next(_LINE_END.finditer(text, start + _CHUNK_CHARACTERS)).end()
-            yield io.StringIO(text[start:end], newline="")
-            start = end
-
-    return chain.from_iterable(pieces())
+    return chain.from_iterable(io.StringIO(piece, newline="") for piece in _pieces(text))
 
 
 def _rows(text: str, delimiter: str, name: str) -> Iterator[list[str]]:

@@ -14,7 +14,11 @@ from belieflib.core.frame import Frame
 from belieflib.core.mass import Mass, make_mass
 from belieflib.io.cells import Floats, Indices, Texts, categories, sums_to_one
 from belieflib.kernels import limits
+from belieflib.kernels.arrays.own_sets import from_entries
 from belieflib.kernels.numbers.kinds import Flags
+from belieflib.kernels.sets.lists import Sets
+from belieflib.kernels.storage import compact
+from belieflib.kernels.wide import Wide
 
 
 def is_wanted(names: Texts, only: Sequence[str]) -> Flags:
@@ -37,16 +41,17 @@ class Entries:
     @classmethod
     def of_columns(cls, masks: list[int], columns: list[Floats]) -> Entries:
         """Take the non-zero cells of a column for each set, without a second copy of the table."""
-        present = np.stack([column != 0 for column in columns], axis=1)
-        counts = present.sum(axis=1)
+        count = sum(map(np.count_nonzero, columns))
         # Half-width indices do for any table within the limit on cells.
-        source_of: Any = np.repeat(np.arange(len(counts), dtype=np.int32), counts)
-        set_of: Any = np.empty(len(source_of), np.int32)
-        values, free = np.empty(len(source_of)), counts.cumsum() - counts
-        for i, column in enumerate(columns):
-            places = free[present[:, i]]
-            set_of[places], values[places] = i, column[present[:, i]]
-            free += present[:, i]
+        source_of: Any = np.empty(count, np.int32)
+        set_of: Any = np.empty(count, np.int32)
+        values, done, step = np.empty(count), 0, max(1, limits.BLOCK_NUMBERS // len(columns))
+        for start in range(0, len(columns[0]), step):
+            block = np.stack([column[start : start + step] for column in columns], axis=1).ravel()
+            places = np.flatnonzero(block != 0)
+            span, rows = slice(done, done := done + len(places)), places // len(columns)
+            source_of[span], set_of[span] = start + rows, places - rows * len(columns)
+            values[span] = block[places]
         return cls(masks, source_of, set_of, values)
 
     def with_rest(self, rest: Floats, whole: int) -> Entries:
@@ -74,7 +79,10 @@ class Entries:
             kept = kept[np.argsort(source_of[kept], kind="stable")]
             source_of, set_of, values = source_of[kept], set_of[kept], values[kept]
         # A sum that misses 1 by the last bits alone is left, so that written digits come back.
-        scaled = np.where(abs(totals - 1) > limits.DRIFT, totals, 1.0)[source_of]
+        is_off = abs(totals - 1) > limits.DRIFT
+        if not is_off.any():
+            return Entries(masks, source_of, set_of, values)
+        scaled = np.where(is_off, totals, 1.0)[source_of]
         return Entries(masks, source_of, set_of, np.divide(values, scaled, out=scaled))
 
 
@@ -161,6 +169,10 @@ class Evidence:
                 mass = mass.discount(reliability=float(self.reliability[source]))
             yield mass
 
+    @cached_property
+    def _sets(self) -> Sets:
+        return Sets.of(self.entries.masks, self.frame.size)
+
     def _stacked(self, sources: Indices) -> Mass:
         if len(sources) == 1:
             return self.mass(sources[0])
@@ -168,12 +180,10 @@ class Evidence:
         counts = self._starts[sources + 1] - starts
         rows = np.repeat(np.arange(len(sources)), counts)
         picked = np.arange(len(rows)) + (starts + counts - counts.cumsum())[rows]
-        set_of = self.entries.set_of[picked]
-        used = np.unique(set_of)
-        values = np.zeros((len(sources), len(used)))
-        values[rows, np.searchsorted(used, set_of)] = self.entries.values[picked]
-        sets = [self.frame.from_mask(self.entries.masks[i]) for i in used]
-        mass = Mass.from_arrays(sets, values, self.frame)
+        set_of, values = self.entries.set_of[picked], self.entries.values[picked]
+        masses = Wide.of(values) if values.min() < limits.TINY else values
+        packed = from_entries(self._sets, set_of, rows, masses, len(sources))
+        mass = make_mass(compact(packed), self.frame)
         if self.reliability is None:
             return mass
         return mass.discount(reliability=self.reliability[sources])

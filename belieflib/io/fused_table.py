@@ -8,11 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from belieflib.core.frame import Frame
-from belieflib.core.mass import Mass, storage_of
+from belieflib.core.mass import Mass
 from belieflib.io.cells import Floats, Indices
-from belieflib.kernels import limits
-from belieflib.kernels.numbers.kinds import is_float
-from belieflib.kernels.storage import pack
 
 
 class FusedTable:
@@ -45,27 +42,17 @@ class FusedTable:
     def batches(self) -> list[tuple[Indices, Mass]]:
         """Pairs of positions in `groups` and the batch of those groups' fused masses.
 
-        Together they hold each group once, and need less memory than `mass` if groups have
-        different focal sets.
+        Together they hold each group once, without the copy that `mass` makes.
         """
         return [(where, m if m.shape else Mass.stack([m])) for where, m in self.parts]
 
     @cached_property
     def mass(self) -> Mass:
         """The fused masses as one batch, of shape ``(len(groups),)``."""
-        packed = [pack(storage_of(mass), self.frame.size) for _, mass in self.parts]
-        masks = dict.fromkeys(mask for part in packed for mask in part.sets.masks)
-        advice = "use .batches, in which groups keep their own sets"
-        limits.check_size(len(masks) * len(self.groups), limits.MAX_NUMBERS, "numbers", advice)
-        if not all(isinstance(p.values, np.ndarray) and is_float(p.values) for p in packed):
-            # An array of floats would lose exact numbers and very small ones.
-            order = np.argsort(np.concatenate([where for where, _ in self.parts]))
-            return Mass.stack(m for _, batch in self.batches for m in batch.unstack()).at[order]
-        columns = {mask: column for column, mask in enumerate(masks)}
-        values = np.zeros((len(self.groups), len(columns)))
-        for (where, _), part in zip(self.parts, packed, strict=True):
-            values[where[:, None], [columns[mask] for mask in part.sets.masks]] = part.values.T
-        return Mass.from_arrays([*map(self.frame.from_mask, masks)], values, self.frame)
+        places, batches = zip(*self.batches, strict=True)
+        positions = np.concatenate(places)
+        joined = Mass.concatenate(batches)
+        return joined if (np.diff(positions) > 0).all() else joined.at[np.argsort(positions)]
 
     def __repr__(self) -> str:
         count = len(self.groups)

@@ -105,7 +105,7 @@ class TableFusion:
             conflicts[groups] = np.asarray(conflict(*fusion.sources), dtype=float)
             return groups, fused
 
-        batches = split_into_batches(evidence)
+        batches = split_into_batches(evidence, self.rule.name)
         parts = [part for groups in batches for part in self.apply(fuse, groups)]
         names = [None] if evidence.by is None else evidence.groups
         return FusedTable(names, parts, conflicts, evidence.frame)

@@ -74,7 +74,7 @@ def _layout(sheet: Sheet, roles: Roles, options: ReadOptions) -> str:
     if None not in (sets, masses) or (options.set, options.mass) != (None, None):
         return "long"
     has_set_titles = any(sure_sets([sheet.header[i] for i in free[1:]], options))
-    numeric = [i for i in free[1:] if is_numeric(sheet, i) and sheet.columns[i].any()]
+    numeric = [i for i in free[1:] if is_numeric(sheet, i) and sheet.filled(i).any()]
     if not has_set_titles:
         if sets not in (None, free[0]) and _sums_down(sheet, [i for i in free if i != sets]):
             return "columns"

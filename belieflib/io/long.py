@@ -126,7 +126,7 @@ def read_supports(sheet: Sheet, roles: Roles, options: ReadOptions) -> Evidence:
 def is_written_so(sheet: Sheet, columns: Columns) -> bool:
     """Tell whether a table has the titles and the braces that `write_masses` gives it."""
     has_titles = (sheet.header[columns.set], sheet.header[columns.mass]) == ("set", "mass")
-    texts = categories(sheet.columns[columns.set])[0] if has_titles else []
+    texts = sheet.categories(columns.set)[0] if has_titles else []
     return has_titles and all(x in ("Ω", "∅") or x[:1] + x[-1:] == "{}" for x in texts)
 
 
@@ -137,8 +137,8 @@ def supports_candidates(sheet: Sheet, roles: Roles) -> list[Columns]:
     if not 0 < len(numbers) <= 2 or len(free) > _MOST_COLUMNS:
         return []
     keys = [i for i in [*free, roles.source] if i is not None and i not in numbers]
-    keys = [i for i in keys if 1 < len(categories(sheet.columns[i])[0]) < len(sheet)]
     keys = [i for i in keys if not np.isin(sheet.numbers(i), (0, 1)).all()]  # these may be masses
+    keys = [i for i in keys if 1 < len(sheet.categories(i)[0]) < len(sheet)]
     mass = titled(sheet, (*words.MASS_TITLES, *words.SUPPORT_TITLES), numbers)
     return [Columns(*pair, numbers[0] if mass is None else mass) for pair in permutations(keys, 2)]
 
@@ -178,16 +178,16 @@ def _offer_supports(sheet: Sheet, roles: Roles, columns: Columns, options: ReadO
 
 def _has_supports(sheet: Sheet, roles: Roles, columns: Columns, must_repeat: bool = False) -> bool:
     """Tell whether each source has one number and no label twice, and if any has several rows."""
-    if columns.source is None or not sheet.columns[columns.source].all():
+    if columns.source is None or not sheet.filled(columns.source).all():
         return False
     sources, values = _sources(sheet, roles, columns), sheet.numbers(columns.mass)
     first = values[sources.first_rows][sources.source_of]
-    is_same = (values == first) | (sheet.columns[columns.mass] == "")
+    is_same = (values == first) | ~sheet.filled(columns.mass)
     if must_repeat and (len(sources.names) == len(sheet) or not values.any()):
         return False
     if not (is_same & (values <= 1)).all():
         return False
-    labels, label_of = categories(sheet.columns[columns.set])
+    labels, label_of = sheet.categories(columns.set)
     return first_repeat(sources.source_of * len(labels) + label_of) is None
 
 
@@ -261,7 +261,7 @@ def _sources(sheet: Sheet, roles: Roles, columns: Columns) -> Sources:
     keys = group_of * len(labels) + label_of
     _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
     first_rows, source_of = np.unique(first[inverse], return_inverse=True)
-    names = np.array(labels, dtype=np.dtypes.StringDType())[label_of[first_rows]]
+    names = labels, label_of[first_rows]
     metadata = [i for i in roles.free if i not in columns]
     group_of = group_of[first_rows]
     return Sources(names, names_of_groups, group_of, first_rows, source_of, roles.by, metadata)
@@ -288,7 +288,7 @@ def _check_totals(
     if options.frame is not None or sums_to_one(totals).all():
         return
     texts, values = sheet.columns[columns.set], sheet.numbers(columns.mass)
-    found = [text for text in categories(texts)[0] if summaries.is_summary_name(text)]
+    found = [text for text in sheet.categories(columns.set)[0] if summaries.is_summary_name(text)]
     last = str(texts[last_rows[0]])
     are_sums = np.allclose(2 * values[last_rows], totals, rtol=ROUNDING, atol=0)
     if are_sums and len(sheet) > 2 * len(totals) and (texts[last_rows] == last).all():
@@ -301,7 +301,9 @@ def _check_totals(
 
 def _check_case(sheet: Sheet, column: int, rows: Indices) -> None:
     """Refuse names in these rows that barely differ: they are one source, cut in two."""
-    names, codes = categories(sheet.columns[column][rows])
+    texts, text_of = sheet.categories(column)
+    used, codes = categories(text_of[rows])
+    names = [texts[i] for i in used]
     seen: dict[str, str] = {}
     for code, name in enumerate(names):
         key = " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".,;:")

@@ -154,7 +154,9 @@ def _as_chosen(evidence: Evidence, options: ReadOptions) -> Evidence:
 def _by_name(evidence: Evidence) -> dict[Any, Any]:
     """Return the masses by name, or groups of them."""
     groups: list[Any] = [{} if evidence.weight is None else Weighted() for _ in evidence.groups]
-    sources = zip(evidence.group_of.tolist(), evidence.names, evidence.masses(), strict=True)
+    sources = zip(
+        evidence.group_of.tolist(), evidence.names.tolist(), evidence.masses(), strict=True
+    )
     for source, (group, name, mass) in enumerate(sources):
         groups[group][name] = mass
         if evidence.weight is not None:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 import numpy as np
 
 from belieflib.core.errors import FileFormatError
 from belieflib.core.text import listed
-from belieflib.io.cells import Floats, Indices, Texts, numbers
+from belieflib.io.cells import Categories, Floats, Indices, Texts, as_texts, categories, numbers
+from belieflib.io.plain_rows import PlainRows
 from belieflib.io.words import keyword
 from belieflib.kernels.numbers.kinds import Flags
 
@@ -19,13 +21,26 @@ HEADER = -1
 MAX_CELLS = 200_000_000
 
 
+class _LateColumns(Sequence[Texts]):
+    """Columns whose text is made when it is first wanted."""
+
+    def __init__(self, width: int, make: Callable[[int], Texts]) -> None:
+        self._places, self._make = range(width), cache(make)
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def __getitem__(self, column: int) -> Texts:  # type: ignore[override]
+        return self._make(self._places[column])
+
+
 @dataclass
 class Sheet:
     """Stripped cell text, with the place each cell has in its file."""
 
     name: str
     header: list[str]
-    columns: list[Texts]
+    columns: Sequence[Texts]  # slow for a large table: prefer `numbers`, `filled` and `categories`
     row_numbers: Indices  # counted from 1; the header's comes last, at index HEADER
     column_numbers: Indices
     transposed: bool = False
@@ -33,6 +48,8 @@ class Sheet:
     left_out: tuple[str, ...] = ()  # parts of the file that are not here, in words
     hidden_columns: frozenset[int] = frozenset()
     _numbers: dict[int, Floats] = field(default_factory=dict)
+    _filled: dict[int, Flags] = field(default_factory=dict)
+    _categories: dict[int, Categories] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -67,11 +84,43 @@ class Sheet:
         row_numbers[count] = header_row
         places = np.flatnonzero(used)
         columns: list[Texts] = [grid[i, :count] for i in places]
+        return cls._below(name, head, columns, row_numbers[: count + 1], places)
+
+    @classmethod
+    def of_plain_rows(
+        cls, name: str, head: Sequence[list[str]], rows: PlainRows, read_cells: Callable[[], Sheet]
+    ) -> Sheet:
+        """Take rows that are already parsed. `read_cells` gives the text of their numbers."""
+        header, cells = head[-1], cache(read_cells)
+        is_empty = {i: texts == [""] for i, (texts, _) in rows.texts.items()}
+        places = [i for i, title in enumerate(header) if title or not is_empty.get(i)]
+        known = {i: rows.texts[place] for i, place in enumerate(places) if place in rows.texts}
+        columns = _LateColumns(
+            len(places), lambda i: as_texts(*known[i]) if i in known else cells().columns[i]
+        )
+        row_numbers = np.append(rows.row_numbers, len(head))
+        sheet = cls._below(name, head, columns, row_numbers, np.array(places))
+        sheet._categories.update(known)
+        for i, place in enumerate(places):
+            if place in rows.numbers:
+                sheet._numbers[i], sheet._filled[i] = rows.numbers[place], rows.filled[place]
+        return sheet
+
+    @classmethod
+    def _below(
+        cls,
+        name: str,
+        head: Sequence[list[str]],
+        columns: Sequence[Texts],
+        row_numbers: Indices,
+        places: Indices,
+    ) -> Sheet:
+        """Title the columns, which stand at these places in the file."""
         # In a header of two rows, a title that spans both is saved in the upper one.
-        upper = head[-2] if header_row > 1 else []
+        header, upper = head[-1], head[-2] if len(head) > 1 else []
         titles = [header[i] or (upper[i] if 0 < i < len(upper) else "") for i in places]
         left_out = ("the rows above the header",) * any(map(any, head[:-1]))
-        return cls(name, titles, columns, row_numbers[: count + 1], places + 1, left_out=left_out)
+        return cls(name, titles, columns, row_numbers, places + 1, left_out=left_out)
 
     def __len__(self) -> int:
         return len(self.row_numbers) - 1
@@ -79,8 +128,28 @@ class Sheet:
     def numbers(self, column: int) -> Floats:
         """Return a column's values: 0 where empty, NaN where not a number."""
         if column not in self._numbers:
-            self._numbers[column] = numbers(self.columns[column])
+            if column in self._categories:
+                texts, codes = self._categories[column]
+                self._numbers[column] = numbers(np.array(texts, np.dtypes.StringDType()))[codes]
+            else:
+                self._numbers[column] = numbers(self.columns[column])
         return self._numbers[column]
+
+    def filled(self, column: int) -> Flags:
+        """Tell which cells of a column are not empty."""
+        if column not in self._filled:
+            if column in self._categories:
+                texts, codes = self._categories[column]
+                self._filled[column] = codes != (texts.index("") if "" in texts else -1)
+            else:
+                self._filled[column] = self.columns[column] != ""
+        return self._filled[column]
+
+    def categories(self, column: int) -> Categories:
+        """Return a column's distinct texts in order of appearance, and which each row has."""
+        if column not in self._categories:
+            self._categories[column] = categories(self.columns[column])
+        return self._categories[column]
 
     def called(self, title: str) -> list[int]:
         """Return the columns with this title or, if there are none, with one spelled like it."""
@@ -123,7 +192,9 @@ class Sheet:
             raise self.error("every row is left out")
         columns = [column[~dropped] for column in self.columns]
         row_numbers = self.row_numbers[np.append(~dropped, True)]
-        return replace(self, columns=columns, row_numbers=row_numbers, _numbers={})
+        return replace(
+            self, columns=columns, row_numbers=row_numbers, _numbers={}, _filled={}, _categories={}
+        )
 
     def transpose(self, columns: Sequence[int]) -> Sheet:
         """Turn these columns into rows; the first of them becomes the header."""

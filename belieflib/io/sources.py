@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -13,10 +14,11 @@ from belieflib.io import words
 from belieflib.io.cells import (
     DATE_ADVICE,
     ROUNDING,
+    Categories,
     Floats,
     Indices,
     Texts,
-    categories,
+    as_texts,
     is_short_date,
     number,
     sums_to_one,
@@ -50,13 +52,18 @@ class Roles:
 class Sources:
     """The sources of a table, and the rows that each stands in."""
 
-    names: Texts
+    name_categories: Categories
     groups: list[str]
     group_of: Indices  # by source
     first_rows: Indices  # by source
     source_of: Indices  # by row
     by: int | None  # the column of the groups
     metadata: list[int]  # the columns that hold no masses, names or groups
+
+    @cached_property
+    def names(self) -> Texts:
+        """Each source's name."""
+        return as_texts(*self.name_categories)
 
     def evidence(
         self, sheet: Sheet, frame: Frame, entries: Entries, wholes: list[str], options: ReadOptions
@@ -83,7 +90,7 @@ class Sources:
 
     def one_each(self, sheet: Sheet, column: int, what: str, remedy: str) -> Floats:
         """Return each source's one number in a column, which any of its rows may give."""
-        values, given = sheet.numbers(column), sheet.columns[column] != ""
+        values, given = sheet.numbers(column), sheet.filled(column)
         result = np.full(len(self.names), np.nan)
         stated, first = np.unique(self.source_of[given], return_index=True)
         result[stated] = values[given][first]
@@ -136,7 +143,7 @@ class Sources:
 
 def filled_categories(sheet: Sheet, column: int, purpose: str) -> tuple[list[str], Indices]:
     """Return the `categories` of a column that may have no gaps."""
-    texts, codes = categories(sheet.columns[column])
+    texts, codes = sheet.categories(column)
     if "" in texts:
         row = int(np.argmax(codes == texts.index("")))
         raise sheet.error(f"the cell is empty, but each row needs {purpose}", row, column)
@@ -165,9 +172,8 @@ def check_masses(sheet: Sheet, columns: Sequence[int], options: ReadOptions) -> 
         raise sheet.cell_error(row, column, why)
     if options.sums == "normalize":  # no sum will show that 1,250 was a count
         for column in columns:
-            texts = sheet.columns[column]
             for row in np.flatnonzero(sheet.numbers(column) > 1).tolist():
-                text = texts[row]
+                text = sheet.columns[column][row]
                 if _THOUSANDS.fullmatch(text) and not (sheet.typed and text == repr(number(text))):
                     why = "may be thousands or a decimal. Drop the separator, or add a final 0"
                     raise sheet.cell_error(row, column, why)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from belieflib.core.errors import FileFormatError
-from belieflib.io.cells import Floats, Indices, categories
+from belieflib.io.cells import Floats, Indices
 from belieflib.io.evidence import is_wanted
 from belieflib.io.options import ReadOptions
 from belieflib.io.sheet import Sheet
@@ -17,6 +17,7 @@ from belieflib.kernels.numbers.kinds import Flags
 
 _FEWEST_COLUMNS = 3  # in fewer, a row is too often the mean of the others by chance
 _MOST_FUSED = 200  # sources and sets, in a table that may end with their combination
+_PRINTING_ERRORS = 0.00501, 0.000501, 0.0000501  # of two, three and four decimals
 _CHANCE = 1 / 20  # the share of groups in which that may still happen
 
 
@@ -27,7 +28,7 @@ def is_summary_name(name: str) -> bool:
 
 def check_names(sheet: Sheet, sources: Sources, options: ReadOptions) -> None:
     """Ask about a source named as a summary. For the last, a word such as "mean" is enough."""
-    names, name_of = categories(sources.names)
+    names, name_of = sources.name_categories
     named = [i for i, name in enumerate(names) if is_summary_name(name)]
     worded = [i for i, x in enumerate(names) if not set(words_in(x)).isdisjoint(SUMMARIES)]
     named += worded * (worded == [name_of[-1]] and len(names) > 2)
@@ -44,7 +45,7 @@ def check_numbers(
     """Ask about a source that sums up the others. `columns` has their masses, by bitmask."""
     if len(columns) < _FEWEST_COLUMNS:
         return
-    doubted, (names, name_of) = _doubted(sources, options), categories(sources.names)
+    doubted, (names, name_of) = _doubted(sources, options), sources.name_categories
     groupings = {1: np.zeros_like(sources.group_of), len(sources.groups): sources.group_of}
     for count, group_of in groupings.items():
         rows = _summing_rows(list(columns.values()), group_of)
@@ -68,7 +69,14 @@ def _summing_rows(columns: Sequence[Floats], group_of: Indices) -> Indices:
     """Return each group's first and last row, if it is the sum or mean of the differing rest."""
     sizes = np.bincount(group_of)
     order, ends = np.argsort(group_of, kind="stable"), sizes.cumsum()
-    rows = np.concatenate([order[ends - 1][sizes > 2], order[ends - sizes][sizes > 2]])
+    rows: Indices = np.concatenate([order[ends - 1][sizes > 2], order[ends - sizes][sizes > 2]])
+    for values in columns:  # most tables have no row that comes near in a column or two
+        mine, groups = values[rows], group_of[rows]
+        total = np.bincount(group_of, values)[groups] - mine
+        misses = np.fmin(np.abs(total - mine), np.abs(total / (sizes[groups] - 1) - mine))
+        rows = rows[misses <= _PRINTING_ERRORS[0]]
+        if not len(rows):
+            return rows
     is_sum, is_mean, differ = np.ones(len(rows), bool), np.ones(len(rows), bool), False
     own, groups = np.array([values[rows] for values in columns]), group_of[rows]
     slack, others = _printing_error(own), sizes[groups] - 1
@@ -102,7 +110,7 @@ def _ends_with_fusion(columns: dict[int, Floats]) -> bool:
 def _printing_error(masses: Floats) -> Floats:
     """Return half a unit of the last decimal of each source, taken to have two at least."""
     is_short = [(masses.round(decimals) == masses).all(0) for decimals in (2, 3)]
-    return np.select(is_short, [0.00501, 0.000501], 0.0000501)
+    return np.select(is_short, _PRINTING_ERRORS[:2], _PRINTING_ERRORS[2])
 
 
 def _question(

@@ -12,9 +12,9 @@ from belieflib.core.text import listed
 from belieflib.io import summaries, words
 from belieflib.io.cells import (
     DATE_ADVICE,
+    Categories,
     Floats,
     Indices,
-    Texts,
     categories,
     first_repeat,
     is_short_date,
@@ -76,8 +76,8 @@ def read_wide(sheet: Sheet, roles: Roles, options: ReadOptions) -> Evidence:
     _check_extra_column(sheet, chosen, options)
     check_sums(sheet, totals, sources, options, lambda: _explain(sheet, found, metadata, options))
     for row in np.flatnonzero(totals == 0).tolist():  # it would pass for total ignorance
-        if not any(sheet.columns[i][row] for i in chosen):
-            why = f"{names[row]!r} has no masses. Remove it, or write 0 if it is a source"
+        if not any(sheet.filled(i)[row] for i in chosen):
+            why = f"{sources.names[row]!r} has no masses. Remove it, or write 0 if it is a source"
             raise sheet.error(why, row)
     if found.unsettled:
         raise _column_question(sheet, found, options)
@@ -122,12 +122,12 @@ def _read_titles(sheet: Sheet, chosen: list[int], options: ReadOptions) -> tuple
 
 def _row_names(
     sheet: Sheet, roles: Roles, metadata: Sequence[int], group_of: Indices, options: ReadOptions
-) -> tuple[int | None, Texts]:
+) -> tuple[int | None, Categories]:
     """Name each row after the column that tells a group's rows apart, or else by its number."""
 
     def repeat_in(column: int) -> tuple[int, int] | None:
-        texts, codes = categories(sheet.columns[column])
-        blank = sheet.columns[column] == ""
+        texts, codes = sheet.categories(column)
+        blank = ~sheet.filled(column)
         keys = np.where(blank, -1 - np.arange(len(sheet)), group_of * len(texts) + codes)
         return first_repeat(keys)
 
@@ -143,12 +143,14 @@ def _row_names(
             why += f", or group the rows with {options.spell('by')} if they are different cases"
         raise sheet.cell_error(repeat[1], column, why)
 
+    if column is not None and sheet.filled(column).all():
+        return column, sheet.categories(column)
     text = np.dtypes.StringDType()
     names = np.full(len(sheet), "", text) if column is None else sheet.columns[column].copy()
     blank = np.flatnonzero(names == "")
     word = "column " if sheet.transposed else "row "
     names[blank] = np.strings.add(word, sheet.row_numbers[blank].astype(text))
-    return column, names
+    return column, categories(names)
 
 
 def _check_dates(sheet: Sheet, columns: Sequence[int], options: ReadOptions) -> None:

@@ -14,6 +14,7 @@ from click.testing import CliRunner
 import belieflib as bl
 from belieflib.cli import main, report
 from belieflib.io import batching
+from belieflib.kernels import limits
 
 ROOT = Path(bl.__file__).parents[1]
 PUMP = ROOT / "examples" / "pump.csv"
@@ -86,10 +87,10 @@ def test_nearly_total_conflict_is_not_shown_as_total():
 
 @pytest.mark.parametrize("rule", ["dempster", "yager", "conjunctive", "disjunctive"])
 @pytest.mark.parametrize("sequential", [False, True])
-@pytest.mark.parametrize(("shared", "many"), [(0, 1000), (64, 1000), (64, 0)])
-def test_groups_equal_their_sources_fused_one_by_one(monkeypatch, rule, sequential, shared, many):
-    monkeypatch.setattr(batching, "SHARED_SETS", shared)
-    monkeypatch.setattr("belieflib.cli.outcomes.MANY_SETS", many)
+@pytest.mark.parametrize(("waste", "many"), [(0, 1000), (0, 3), (8, 1000), (8, 0)])
+def test_groups_equal_their_sources_fused_one_by_one(monkeypatch, rule, sequential, waste, many):
+    monkeypatch.setattr(limits, "SHARING_WASTE", waste)
+    monkeypatch.setattr("belieflib.core.listed_totals.MANY_SETS", many)
     monkeypatch.setattr(batching, "BATCH_CELLS", 30)
     monkeypatch.setattr(report, "_PAGE_ROWS", 50)
     rng, rows = random.Random(0), []

@@ -55,11 +55,12 @@ def rows_of(report, group):
 
 
 @pytest.mark.parametrize(
-    ("size", "rare", "many"), [(6, 0, 1000), (6, 3, 1000), (6, 99, 0), (9, 0, 1000), (70, 0, 0)]
+    ("size", "waste", "many"),
+    [(6, 0, 1000), (6, 8, 1000), (6, 8, 0), (9, 0, 6), (70, 0, 0), (70, 0, 1000)],
 )
-def test_against_brute_force(monkeypatch, size, rare, many):
-    monkeypatch.setattr(batching, "RARE_GROUPS", rare)
-    monkeypatch.setattr("belieflib.cli.outcomes.MANY_SETS", many)
+def test_against_brute_force(monkeypatch, size, waste, many):
+    monkeypatch.setattr(limits, "SHARING_WASTE", waste)
+    monkeypatch.setattr("belieflib.core.listed_totals.MANY_SETS", many)
     monkeypatch.setattr(limits, "SLAB_NUMBERS", 2000)
     labels = [f"h{i}" for i in range(size)]
     groups = random_groups(labels)
@@ -103,8 +104,11 @@ def test_an_error_names_the_group():
 
 
 @pytest.mark.parametrize("rule", ["dempster", "conjunctive", "pcr6"])
-@pytest.mark.parametrize("size", [4, 9, 70])
-def test_the_result_holds_each_group_in_order(rule, size):
+@pytest.mark.parametrize(("size", "rare"), [(4, 0), (6, 0), (6, 3), (6, 99), (9, 0), (70, 0)])
+@pytest.mark.parametrize("waste", [0, 8])
+def test_the_result_holds_each_group_in_order(monkeypatch, rule, size, rare, waste):
+    monkeypatch.setattr(batching, "RARE_GROUPS", rare)
+    monkeypatch.setattr(limits, "SHARING_WASTE", waste)
     labels = [f"h{i}" for i in range(size)]
     groups = random_groups(labels)
     fused = bl.fuse_table(as_file(groups), by="case", rule=rule, frame=labels)
