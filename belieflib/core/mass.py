@@ -456,6 +456,8 @@ class Mass(Tabular):
             return NotImplemented
         if self._frame != other._frame or self.shape != other.shape:
             return False
+        if self._frame.has_order_of(other._frame) and batches.are_copies(self._focal, other._focal):
+            return True
         pairs = (map(views.by_mask, pair) for pair in _in_blocks(self, other))
         if not self.shape:
             return all(mine == theirs for mine, theirs in pairs)

@@ -205,6 +205,8 @@ def project(focal: Focal, projection: Projection) -> Focal:
     targets = projection.apply(focal.sets.bitmasks)
     if projection.is_permutation:
         return moves.permute(focal, targets)
+    if focal.shape and len(focal.sets) <= focal.values.shape[1]:  # the values outweigh the sets
+        return image(focal, masks_from(targets), n)
     return compact(moves.image(focal, targets, n))
 
 

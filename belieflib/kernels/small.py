@@ -87,7 +87,7 @@ def belief(masses: Small, mask: int) -> Number:
     for other in masses:
         if other and other & mask == other:
             total += masses[other]
-    return total if type(total) is float and total <= 1 else _as_total(total, masses)
+    return total if type(total) is float and total <= 1.0 else _as_total(total, masses)
 
 
 def plausibility(masses: Small, mask: int) -> Number:
@@ -96,7 +96,7 @@ def plausibility(masses: Small, mask: int) -> Number:
     for other in masses:
         if other & mask:
             total += masses[other]
-    return total if type(total) is float and total <= 1 else _as_total(total, masses)
+    return total if type(total) is float and total <= 1.0 else _as_total(total, masses)
 
 
 def commonality(masses: Small, mask: int) -> Number:

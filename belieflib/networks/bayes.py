@@ -77,10 +77,13 @@ def generalized_bayes_pl(
 
     def formula(likelihood: Values) -> Values:
         # 1 − Π(1 − L), as a sum that keeps its digits when every L is small.
-        survives = likelihood[0]
+        survives = likelihood
         with np.errstate(under="ignore"):
-            for i in range(1, len(likelihood)):
-                survives = likelihood[i] + survives * (1 - likelihood[i])
+            while half := len(survives) // 2:
+                first, second = survives[:half], survives[half : 2 * half]
+                either = second + first * (1 - second)
+                odd_one = survives[2 * half :]
+                survives = np.concatenate([either, odd_one]) if len(odd_one) else either
         return likelihood / survives
 
     given = _read_likelihoods(likelihoods, as_frame(frame), True, on_total_conflict)

@@ -190,3 +190,13 @@ def test_an_axis_is_a_whole_number(axis):
 def test_batches_that_agree_on_one_set_are_not_equal():
     first, second = (Mass({label: [0.5, 0.5], ...: 0.5}, ABC) for label in "ab")
     assert first != second
+
+
+def test_equal_values_on_other_sets_or_labels_are_another_batch():
+    values = [[0.25, 0.75], [0.5, 0.5]]
+    batch = Mass.from_arrays(["a", ...], values, ["a", "b"])
+    assert batch == Mass.from_arrays(["a", ...], values, ["a", "b"])
+    assert batch == Mass.from_arrays(["a", ...], values, ["b", "a"])
+    assert batch != Mass.from_arrays(["b", ...], values, ["a", "b"])
+    assert batch != Mass.from_arrays(["b", ...], values, ["b", "a"])
+    assert batch != batch.at[::-1]

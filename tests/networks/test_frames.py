@@ -116,3 +116,12 @@ def test_a_plain_frame_is_matched_to_its_variables():
 def test_mistakes_are_named(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+@pytest.mark.parametrize("length", [2, 3, 4])
+@pytest.mark.parametrize("merged", ["ab", "bc"])
+def test_short_and_long_batches_are_coarsened_as_their_elements_are(length, merged):
+    values = np.random.default_rng(length).dirichlet(np.ones(3), length)
+    batch, parts = Mass.from_arrays(["a", "b", ...], values, list("abc")), {"x": set(merged)}
+    for result, element in zip(coarsen(batch, parts).unstack(), batch.unstack(), strict=True):
+        assert result.isclose(coarsen(element, parts))

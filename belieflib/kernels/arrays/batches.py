@@ -150,6 +150,15 @@ def shared_blocks(parts: Sequence[Packed]) -> Iterator[tuple[int, list[Packed]]]
         yield start, [share_sets(take_elements(part, run)) for part in parts]
 
 
+def are_copies(a: Focal, b: Focal) -> bool:
+    """Whether two arrays of floats list the same shared sets in one order, with equal values."""
+    if isinstance(a, dict) or isinstance(b, dict) or has_own_sets(a) or has_own_sets(b):
+        return False
+    if not (is_float(a.values) and is_float(b.values) and np.array_equal(a.values, b.values)):
+        return False
+    return a.sets is b.sets or np.array_equal(a.sets.bitmasks, b.sets.bitmasks)
+
+
 def are_close(pair: Sequence[Focal], n: int, rel_tol: float, abs_tol: float) -> bool:
     """Whether two operands of one shape nearly agree on every set."""
     both = stack(pair, n).in_batch_shape()

@@ -16,9 +16,10 @@ def positions_of(mask: int) -> tuple[int, ...]:
     return _remembered_positions(mask) if mask < 2**64 else _positions(mask)
 
 
-def reading_order(mask: int) -> tuple[int, tuple[int, ...]]:
+def reading_order(mask: int) -> tuple[int, bytes]:
     """The key that sorts sets by size, and then in the order of the labels."""
-    return mask.bit_count(), positions_of(mask)
+    octets = mask.to_bytes(-(-mask.bit_length() // 8), "little")
+    return mask.bit_count(), octets.translate(_LOWEST_LABEL_FIRST)
 
 
 def mask_from(positions: Iterable[int], n: int) -> int:
@@ -40,4 +41,6 @@ def _byte_table(first: int) -> list[tuple[int, ...]]:
 
 
 _LOW_BYTE, _HIGH_BYTE = _byte_table(0), _byte_table(8)
+# Each byte with its bits reversed and flipped, so that having the lowest label sorts first.
+_LOWEST_LABEL_FIRST = bytes(255 - sum(128 >> bit for bit in bits) for bits in _LOW_BYTE)
 _remembered_positions = lru_cache(maxsize=4096)(_positions)
