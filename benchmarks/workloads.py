@@ -58,26 +58,19 @@ TIMES = [
         PURE_PYTHON,
         target=1,
     ),
-    Row(
-        "Bel and Pl of a set, 3 labels, 4 focal sets",
-        "bel_and_pl",
-        partial(query, n=3, focal_sets=4),
-        ("pybelief", "pyds", "evidencelib"),
-        target=1,
-    ),
-    Row(
-        "Bel and Pl of a set, the peer given a mask, 3 labels, 4 focal sets",
-        "bel_and_pl",
-        partial(query, n=3, focal_sets=4),
-        ("pybelief, given masks",),
-        target=1,
-    ),
-    Row(
-        "Bel and Pl of a prepared set, 3 labels, 4 focal sets",
-        "bel_and_pl_of_prepared",
-        partial(query, n=3, focal_sets=4),
-        ("pybelief",),
-        target=1,
+    *(
+        Row(
+            f"Bel and Pl of {subset}, 3 labels, 4 focal sets",
+            operation,
+            partial(query, n=3, focal_sets=4),
+            peers,
+            target=1,
+        )
+        for subset, operation, peers in [
+            ("a set", "bel_and_pl", ("pybelief", "pyds", "evidencelib")),
+            ("a set, the peer given a mask", "bel_and_pl", ("pybelief, given masks",)),
+            ("a prepared set", "bel_and_pl_of_prepared", ("pybelief",)),
+        ]
     ),
     Row(
         "BetP, 3 labels, 4 focal sets",
