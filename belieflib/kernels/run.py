@@ -6,21 +6,24 @@ import math
 import os
 from collections.abc import Callable, Sequence
 from itertools import pairwise, starmap
+from threading import Event, Lock
 from typing import TypeAlias, TypeVar
 
 import numpy as np
 
 from belieflib.kernels import limits
 from belieflib.kernels.errors import BeliefError
-from belieflib.kernels.numbers.kinds import Values, is_float, is_object
+from belieflib.kernels.numbers.kinds import Flags, Index, Kind, Values, convert, is_object
 from belieflib.kernels.sets.lists import Sets
-from belieflib.kernels.storage import Focal, Packed, pack_alike, pack_batch
-from belieflib.kernels.wide import Wide
+from belieflib.kernels.storage import Focal, Packed, kind_in, pack, pack_alike, pack_batch
+from belieflib.kernels.wide import PartlyWide, Wide, assembled
 
 Kernel: TypeAlias = Callable[..., Packed]
 """Maps operands of one shape and number type to a result whose sets depend on their sets alone."""
 
 T = TypeVar("T")
+
+_NEARLY_TINY = limits.TINY / limits.ROUNDING
 
 
 def evaluate(
@@ -31,46 +34,101 @@ def evaluate(
     `height` is the number of rows that the kernel works on, if that is more than any operand has.
     With `one_pass`, it reads each number about once, and so gains little from the cache.
     """
-    arrays = pack_alike(operands, n)
+    arrays, is_wide = _packed(operands, n)
     for array in arrays:
         height = max(height, array.sets.count)
-    like, shape = arrays[0].values, shared_shape(arrays)
+    shape = shared_shape(arrays)
     size, step = math.prod(shape), max(1, limits.BLOCK_NUMBERS // height)
-    if size <= step or (one_pass and size * height <= limits.STREAMED_NUMBERS):
-        sets, values, _ = _within_range(kernel, broadcast(arrays))
-        return Packed(sets, values, shape)
+    at_once = size <= step or (one_pass and size * height <= limits.STREAMED_NUMBERS)
+    if at_once and not is_wide and (result := _in_own_numbers(kernel, broadcast(arrays))):
+        return Packed(result.sets, result.values, shape)
+    if size <= min(step, limits.LARGE_BATCH):
+        sets, values, _ = _in_wide_numbers(kernel, broadcast(arrays))
+        return Packed(sets, values.narrowed(), shape)
     limits.check_size(size, limits.MAX_NUMBERS, "or more numbers")
-    readers = [(array.sets, _reader(array, shape)) for array in arrays]
+    return _in_blocks(kernel, arrays, shape, step)._replace(shape=shape)
 
-    def run_on(block: slice) -> Packed:
-        width = (block.stop - block.start,)
-        return _within_range(kernel, [Packed(sets, read(block), width) for sets, read in readers])
 
-    def store(block: slice, values: Values = None) -> None:
-        values = run_on(block).values if values is None else values
+def _packed(operands: Sequence[Focal], n: int) -> tuple[list[Packed], bool]:
+    """The operands packed, and whether any is wide. Floats beside wide numbers stay floats."""
+    for operand in operands:
+        if type(operand) is Packed and isinstance(operand.values, Wide):
+            if max(map(kind_in, operands)) is Kind.WIDE:
+                arrays = [pack(x, n) for x in operands]
+                return [x._replace(values=_inexact(x.values)) for x in arrays], True
+            break
+    arrays = pack_alike(operands, n)
+    return arrays, isinstance(arrays[0].values, Wide)
+
+
+def _inexact(values: Values) -> Values:
+    return convert(values, Kind.FLOAT) if is_object(values) else values
+
+
+def _in_blocks(
+    kernel: Kernel, arrays: Sequence[Packed], shape: tuple[int, ...], step: int
+) -> Packed:
+    """Work in floats, and then in wide numbers on just the batch elements that need them."""
+    size = math.prod(shape)
+    put_off = np.zeros(size, bool)
+    for _, values, own in arrays:
         if isinstance(values, Wide):
-            wide.append((block, values))
-        else:
-            out[:, block] = values
+            put_off[values.columns if type(values) is PartlyWide and own == shape else ...] = True
+    rest = None
+    if not put_off.all():
+        read_floats = _block_reader([_with_floats(x) for x in arrays], shape)
+        rest = _collect(
+            lambda block: _in_floats_but_for(put_off[block], kernel, read_floats(block)),
+            size,
+            step,
+            threaded=not is_object(arrays[0].values),
+        )
+        if rest and not put_off.any():
+            return rest
+    read, columns = _block_reader(arrays, shape), np.flatnonzero(put_off if rest else [])
+    wide = _collect(
+        lambda block: _in_wide_numbers(kernel, read(columns[block] if rest else block)),
+        len(columns) if rest else size,
+        step,
+        threaded=True,
+    )
+    assert wide is not None
+    values = wide.values
+    if rest:
+        rest.values[:, columns] = values.to_floats()
+        values = PartlyWide(rest.values, columns, values)
+    return Packed(wide.sets, values.narrowed())
+
+
+def _collect(
+    run_on: Callable[[slice], Packed | None], size: int, step: int, threaded: bool
+) -> Packed | None:
+    """Join the results of all blocks. Those that give none are left for the caller to fill."""
+    joined: list[Packed] = []
+    lock = Lock()
+
+    def store(block: slice) -> None:
+        if (part := run_on(block)) is None:
+            return
+        with lock:
+            if not joined:
+                limits.check_size(len(part.sets) * size, limits.MAX_NUMBERS, "numbers")
+                joined.append(Packed(part.sets, _unfilled((len(part.sets), size), part.values)))
+        joined[0].values[:, block] = part.values
 
     # A short block goes first and alone, so that the others find its plans ready.
-    first, count = slice(0, lead := min(step, limits.LARGE_BATCH)), -(-size // step)
+    lead, count = size if size <= step else min(step, limits.LARGE_BATCH), -(-size // step)
     count += count % 2  # two threads share an even number equally
     ends = dict.fromkeys(lead + (size - lead) * i // count for i in range(count + 1))
-    others = list(starmap(slice, pairwise(ends)))
-    sets, values, _ = run_on(first)
-    limits.check_size(len(sets) * size, limits.MAX_NUMBERS, "numbers")
-    out: Values = np.empty((len(sets), size), object if is_object(values) else float)
-    wide: list[tuple[slice, Wide]] = []
-    store(first, values)
-    for_each(store, others, threaded=count >= limits.MOST_THREADS and not is_object(like))
-    if wide:
-        for block, _ in wide:
-            out[:, block] = 0
-        out = Wide(out)
-    for block, values in wide:
-        out[:, block] = values
-    return Packed(sets, out, shape)
+    store(slice(0, lead))
+    for_each(store, list(starmap(slice, pairwise(ends))), threaded and count >= limits.MOST_THREADS)
+    return joined[0] if joined else None
+
+
+def _unfilled(shape: tuple[int, int], like: Values) -> Values:
+    if isinstance(like, Wide):
+        return assembled(np.empty(shape), np.empty(shape, np.int64))
+    return np.empty(shape, object if is_object(like) else float)
 
 
 def shared_shape(operands: Sequence[Packed]) -> tuple[int, ...]:
@@ -120,14 +178,38 @@ def _stretched(operand: Packed, shape: tuple[int, ...]) -> Packed:
     )
 
 
-def _reader(operand: Packed, shape: tuple[int, ...]) -> Callable[[slice], Values]:
+def _with_floats(operand: Packed) -> Packed:
+    values = operand.values
+    return operand._replace(values=values.floats) if type(values) is PartlyWide else operand
+
+
+def _block_reader(
+    operands: Sequence[Packed], shape: tuple[int, ...]
+) -> Callable[[slice | Index], list[Packed]]:
+    """A function that gives some batch elements of every operand."""
+    readers = [(operand.sets, _reader(operand, shape)) for operand in operands]
+
+    def read_all(block: slice | Index) -> list[Packed]:
+        parts = [(sets, read(block)) for sets, read in readers]
+        return [Packed(sets, values, values.shape[1:]) for sets, values in parts]
+
+    return read_all
+
+
+def _reader(operand: Packed, shape: tuple[int, ...]) -> Callable[[slice | Index], Values]:
     """A function that gives a block of the broadcast operand, without a large copy of it."""
-    sets, _, own = operand
-    if own in ((), shape):
+    sets, values, own = operand
+    if not own:
         whole = _stretched(operand, shape).values
-        return lambda block: whole[:, block]
+        return lambda block: whole[:, block if isinstance(block, slice) else slice(len(block))]
+    if own == shape:
+        return lambda block: values[:, block]
     view = np.broadcast_to(with_batch_axes(operand, len(shape)), (sets.count, *shape))
-    return lambda block: _copy_run(view, block.start, block.stop)
+    return lambda block: (
+        _copy_run(view, block.start, block.stop)
+        if isinstance(block, slice)
+        else view[(slice(None), *np.unravel_index(block, shape))]
+    )
 
 
 def _copy_run(view: Values, start: int, stop: int) -> Values:
@@ -144,18 +226,56 @@ def _copy_run(view: Values, start: int, stop: int) -> Values:
     return np.concatenate(parts, axis=1)
 
 
-def _within_range(kernel: Kernel, operands: Sequence[Packed]) -> Packed:
-    """Try floats, whose underflow the processor reports for free, and then wide numbers."""
-    if is_float(operands[0].values):
-        try:
-            return _watched(kernel, operands)
-        except FloatingPointError:
-            pass
-    elif is_object(operands[0].values):
+def _in_own_numbers(kernel: Kernel, operands: Sequence[Packed]) -> Packed | None:
+    """The result, unless a float leaves its range, which the processor reports for free."""
+    if is_object(operands[0].values):
         return kernel(*operands)
-    with np.errstate(under="ignore"):
-        sets, values, shape = kernel(*(a._replace(values=Wide.of(a.values)) for a in operands))
-    return Packed(sets, Wide.of(values).narrowed(), shape)
+    try:
+        return _watched(kernel, operands)
+    except FloatingPointError:
+        return None
+
+
+def _in_floats_but_for(put_off: Flags, kernel: Kernel, block: Sequence[Packed]) -> Packed | None:
+    """The result for the elements that are not `put_off`, to which it adds any that floats fail."""
+    for is_first_try in (True, False):
+        (columns,) = put_off.nonzero()
+        if 2 * len(columns) > len(put_off):
+            break
+        given = (
+            [_replaced(x, columns, int(put_off.argmin())) for x in block] if len(columns) else block
+        )
+        if result := _in_own_numbers(kernel, given):
+            if not isinstance(result.values, Wide):
+                return result
+            break
+        if is_first_try:  # the elements at fault are usually those near the end of the range
+            for operand in block:
+                put_off |= ((abs(operand.values) < _NEARLY_TINY) & (operand.values != 0)).any(0)
+            if np.count_nonzero(put_off) == len(columns):
+                break
+    put_off[:] = True
+    return None
+
+
+def _replaced(operand: Packed, columns: Index, stand_in: int) -> Packed:
+    """Repeat one element in place of some others, which is quicker than leaving them out."""
+    if not operand.values.strides[1]:
+        return operand
+    values = operand.values.copy()
+    for row in values if len(values) < len(columns) else [values.T]:
+        row[columns] = row[stand_in]
+    return operand._replace(values=values)
+
+
+@np.errstate(under="ignore")
+def _in_wide_numbers(kernel: Kernel, operands: Sequence[Packed]) -> Packed:
+    sets, values, shape = kernel(*(x._replace(values=_all_wide(x.values)) for x in operands))
+    return Packed(sets, Wide.of(values), shape)
+
+
+def _all_wide(values: Values) -> Wide:
+    return values.whole() if type(values) is PartlyWide else Wide.of(values)
 
 
 @np.errstate(under="raise", over="raise", invalid="raise")
@@ -174,21 +294,28 @@ def thread_count() -> int:
 
 def for_each(function: Callable[[T], None], items: Sequence[T], threaded: bool) -> None:
     """Call a function on every item, perhaps on several threads, each with a run of items."""
-
-    def run(part: Sequence[T]) -> None:
-        for item in part:
+    if not threaded or (count := min(thread_count(), len(items))) <= 1:
+        for item in items:
             function(item)
-
-    if not threaded or (count := min(thread_count(), len(items))) == 1:
-        run(items)
         return
     from concurrent.futures import ThreadPoolExecutor
 
+    is_over = Event()
+
+    def run(part: Sequence[T]) -> None:
+        for item in part:
+            if is_over.is_set():
+                return
+            function(item)
+
     runs = [items[len(items) * i // count : len(items) * (i + 1) // count] for i in range(count)]
     with ThreadPoolExecutor(count - 1) as pool:
-        others = pool.map(run, runs[1:])
-        run(runs[0])
-        list(others)  # raises what they raised
+        try:
+            others = pool.map(run, runs[1:])
+            run(runs[0])
+            list(others)  # raises what they raised
+        finally:  # after Ctrl-C or an error, the pool waits only for the items in hand
+            is_over.set()
 
 
 def unbuffer_long_rows() -> None:

@@ -14,12 +14,16 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 from numpy.typing import NDArray
 
-from belieflib.kernels.limits import TINY
+from belieflib.kernels.limits import LARGE_BATCH, TINY
 
-# Zero's exponent loses every comparison, and the sum of two exponents cannot overflow.
-_ZERO = -(2**62)
-_FLOOR = -(2**60)
-_TINY_EXPONENT = math.frexp(TINY)[1]
+# Zero's exponent loses every comparison, and three exponents add up without overflow,
+# if at most two are zero's.
+_ZERO = -3 * 2**60
+FLOOR = -(2**60)
+_PAST_FLOATS, _GAPS = np.array([[-2000, 2000], [-1023, 0]], np.int64)
+TINY_EXPONENT = math.frexp(TINY)[1]
+# Past this share of a batch, picking out the elements that need exponents no longer pays.
+_MOST_WIDE = 1 / 4
 
 
 class Wide(NDArrayOperatorsMixin):
@@ -32,9 +36,21 @@ class Wide(NDArrayOperatorsMixin):
 
     def __init__(self, mantissa: Any, exponent: Any = 0) -> None:
         fraction, shift = np.frexp(mantissa)
-        total = np.maximum(np.add(shift, exponent, dtype=np.int64), _FLOOR)
+        total = np.array(shift, np.int64)
+        if has_exponent := type(exponent) is not int or exponent:
+            total += exponent
+        # Rows are settled one by one, because most have no zeros and need nothing.
+        is_long = total.ndim == 2 and total.shape[1] >= 16 * LARGE_BATCH
+        for row, numbers in zip(total, fraction, strict=True) if is_long else [(total, fraction)]:
+            if has_exponent and row.min(initial=0) < FLOOR:
+                np.maximum(row, FLOOR, out=row)
+            if zeros := np.count_nonzero(is_zero := numbers == 0):
+                if zeros == row.size:
+                    row[...] = _ZERO
+                else:  # np.where is slow on scattered zeros
+                    row += is_zero * (_ZERO - row if has_exponent else _ZERO)
         self.mantissa: Any = fraction
-        self.exponent: Any = np.where(fraction == 0, _ZERO, total)
+        self.exponent: Any = total
 
     @classmethod
     def of(cls, values: Any) -> Wide:
@@ -42,6 +58,8 @@ class Wide(NDArrayOperatorsMixin):
         if isinstance(values, Wide):
             return values
         values = np.asarray(values)
+        if values.ndim == 2 and values.shape[1] > 1 and not values.strides[1]:
+            return cls.of(values[:, :1]).rearranged(lambda x: np.broadcast_to(x, values.shape))
         if values.dtype != object:
             return cls(values.astype(float, copy=False))
         parts = [_split(value) for value in values.flat]
@@ -55,25 +73,40 @@ class Wide(NDArrayOperatorsMixin):
             return _shifted(self.mantissa, self.exponent)
 
     def narrowed(self) -> Any:
-        """Plain floats if they lose nothing, else this."""
-        fits = (abs(self.exponent) < -_TINY_EXPONENT) | (self.mantissa == 0)
-        return self.to_floats() if fits.all() else self
+        """Plain floats if they lose nothing, else wide numbers with as few exponents as pays."""
+        if self.ndim != 2 or (width := self.shape[1]) < LARGE_BATCH:
+            return self if self.needs_exponent().any() else self.to_floats()
+        # A sample spares a pass over an array that is wide throughout.
+        if _are_many(self[:, :: width // LARGE_BATCH | 1].needs_exponent().any(0)):
+            return self
+        if _are_many(flags := self.needs_exponent().any(0)):
+            return self
+        columns = np.flatnonzero(flags)
+        return PartlyWide(self.to_floats(), columns, self.take(columns, 1)).narrowed()
+
+    def needs_exponent(self) -> Any:
+        """Which entries are too small or too large for a float."""
+        return (abs(self.exponent) >= -TINY_EXPONENT) & self.are_nonzero()
+
+    def are_nonzero(self) -> Any:
+        """Which entries are not zero."""
+        return self.mantissa != 0
 
     def rearranged(self, function: Callable[[Any], Any]) -> Wide:
         """Apply a function that moves or selects entries but changes none."""
-        return _assembled(function(self.mantissa), function(self.exponent))
+        return assembled(function(self.mantissa), function(self.exponent))
 
     def sum(self, axis: Any = None, keepdims: bool = False) -> Wide:
         """Add up along an axis."""
         top = self.exponent.max(axis, keepdims=True, initial=_ZERO)
-        total = _shifted(self.mantissa, self.exponent - top).sum(axis, keepdims=keepdims)
+        total = scaled_down(self.mantissa, self.exponent, top).sum(axis, keepdims=keepdims)
         return Wide(total, top.reshape(np.shape(total)))
 
     def group_sum(self, index: NDArray[Any], size: int) -> Wide:
         """Add up the entries of a flat array that share an index."""
         top = np.full(size, _ZERO)
         np.maximum.at(top, index, self.exponent)
-        scaled = _shifted(self.mantissa, self.exponent - top[index])
+        scaled = scaled_down(self.mantissa, self.exponent, top.take(index))
         return Wide(np.bincount(index, scaled, size), top)
 
     def max(self, axis: Any = None, keepdims: bool = False) -> Wide:
@@ -111,7 +144,7 @@ class Wide(NDArrayOperatorsMixin):
         return len(self.mantissa)
 
     def __getitem__(self, index: Any) -> Wide:
-        return _assembled(self.mantissa[index], self.exponent[index])
+        return assembled(self.mantissa[index], self.exponent[index])
 
     def __setitem__(self, index: Any, values: Any) -> None:
         values = Wide.of(values)
@@ -176,6 +209,119 @@ class Wide(NDArrayOperatorsMixin):
         return _in_floats(function.__name__, function, args, options)
 
 
+class PartlyWide(Wide):
+    """A large batch of which few elements need exponents, at about the cost of floats.
+
+    `floats` has the nearest float to every entry. When it is laid out in as many rows as `wide`
+    has, `wide` holds its `columns`, which are in order, in full. Any method that is not given
+    here works on `mantissa` and `exponent`, which are computed when they are first read.
+    """
+
+    __slots__ = ("_whole", "columns", "floats", "wide")
+
+    def __init__(self, floats: NDArray[Any], columns: NDArray[np.intp], wide: Wide) -> None:
+        self.floats, self.columns, self.wide = floats, columns, wide
+        self._whole: Wide | None = None
+
+    @property
+    def mantissa(self) -> Any:  # type: ignore[override]
+        return self.whole().mantissa
+
+    @property
+    def exponent(self) -> Any:  # type: ignore[override]
+        return self.whole().exponent
+
+    def whole(self) -> Wide:
+        """The same numbers, each with an exponent."""
+        if self._whole is None:
+            whole = Wide(self.floats.reshape(len(self.wide), -1))
+            whole[:, self.columns] = self.wide
+            self._whole = whole.reshape(self.shape)
+        return self._whole
+
+    def to_floats(self) -> Any:
+        return self.floats.copy()
+
+    def narrowed(self) -> Any:
+        kept = np.flatnonzero(self.wide.needs_exponent().any(0))
+        if not len(kept):
+            return self.floats
+        if len(kept) * len(self.wide) > _MOST_WIDE * self.size:
+            return self.whole()
+        if len(kept) == len(self.columns):
+            return self
+        return PartlyWide(self.floats, self.columns[kept], self.wide.take(kept, 1))
+
+    def are_nonzero(self) -> Any:
+        flags = self.floats.reshape(len(self.wide), -1) != 0
+        flags[:, self.columns] = self.wide.are_nonzero()
+        return flags.reshape(self.shape)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.floats.shape
+
+    def reshape(self, *shape: Any) -> Wide:
+        return PartlyWide(self.floats.reshape(*shape), self.columns, self.wide)
+
+    def copy(self) -> Wide:
+        return PartlyWide(self.floats.copy(), self.columns, self.wide)
+
+    def __len__(self) -> int:
+        return len(self.floats)
+
+    def __getitem__(self, index: Any) -> Wide:
+        if (chosen := self._columns_in(index)) is not None:
+            places = np.searchsorted(self.columns, chosen)
+            found = np.flatnonzero(self.columns.take(places, mode="clip") == chosen)
+            part = PartlyWide(self.floats.take(chosen, 1), found, self.wide.take(places[found], 1))
+            return part if len(found) else Wide(part.floats)
+        if self.ndim == 2 and type(index) is tuple and list(map(type, index)) == [slice, int]:
+            return self[:, np.array([range(self.shape[1])[index[1]]])].reshape(-1)[index[0]]
+        if self._has_own_rows() and not isinstance(index, tuple | None) and np.ndim(index) < 2:
+            wide = self.wide[index].reshape(-1, len(self.columns))
+            if len(wide):
+                return PartlyWide(self.floats[index], self.columns, wide)
+        return self.whole()[index]
+
+    def __setitem__(self, index: Any, values: Any) -> None:
+        if (chosen := self._columns_in(index)) is None:
+            whole = self.whole()
+            whole[index] = values
+            self.floats[index] = whole[index].to_floats()
+            self.wide = whole.reshape(len(self.wide), -1)
+            self.columns = np.arange(self.wide.shape[1])
+            return
+        new: Any = np.broadcast_to(Wide.of(values), (len(self), len(chosen)))  # type: ignore[call-overload]
+        self.floats[:, chosen] = new.to_floats()
+        # Each column's place among the old wide columns and the new, counted from 1.
+        places, count = np.zeros(self.shape[1], np.int32), len(self.columns)
+        places[self.columns] = np.arange(1, count + 1)
+        places[chosen] = np.arange(count + 1, count + len(chosen) + 1) * new.needs_exponent().any(0)
+        self.columns, self._whole = np.flatnonzero(places != 0), None
+        both = _joined(partial(np.concatenate, axis=1), [self.wide, new])
+        self.wide = both.take(places[self.columns] - 1, 1)
+
+    def _has_own_rows(self) -> bool:
+        return self.ndim > 1 and len(self) == len(self.wide) and len(self.columns) > 0
+
+    def _columns_in(self, index: Any) -> NDArray[np.intp] | None:
+        """The columns that an index picks, if it picks whole columns of a 2-D array."""
+        if self.ndim != 2 or not self._has_own_rows() or type(index) is not tuple:
+            return None
+        match index:
+            case (slice(start=None, stop=None, step=None), slice() as run):
+                return np.arange(*run.indices(self.shape[1]))
+            case (slice(start=None, stop=None, step=None), np.ndarray(ndim=1) as chosen):
+                if chosen.dtype.kind == "i" and chosen.min(initial=0) >= 0:
+                    return chosen
+        return None
+
+
+def _are_many(flags: NDArray[np.bool_]) -> bool:
+    return bool(np.count_nonzero(flags) > _MOST_WIDE * len(flags))
+
+
 def to_floats(values: Any) -> Any:
     """Round wide numbers to floats, and leave all others alone."""
     if isinstance(values, list | tuple):
@@ -205,7 +351,8 @@ def _exact_floats(values: Any) -> Any:
     return floats
 
 
-def _assembled(mantissa: Any, exponent: Any) -> Wide:
+def assembled(mantissa: Any, exponent: Any) -> Wide:
+    """Wide numbers from parts that are already as `Wide` would make them."""
     result = object.__new__(Wide)
     result.mantissa, result.exponent = mantissa, exponent
     return result
@@ -213,7 +360,7 @@ def _assembled(mantissa: Any, exponent: Any) -> Wide:
 
 def _joined(function: Callable[[list[Any]], Any], operands: Any) -> Wide:
     parts = [Wide.of(operand) for operand in operands]
-    return _assembled(function([p.mantissa for p in parts]), function([p.exponent for p in parts]))
+    return assembled(function([p.mantissa for p in parts]), function([p.exponent for p in parts]))
 
 
 def _split(value: Any) -> tuple[float, int]:
@@ -227,13 +374,22 @@ def _split(value: Any) -> tuple[float, int]:
 
 def _shifted(mantissa: Any, exponent: Any) -> Any:
     # NumPy vectorises ldexp for 32-bit exponents only.
-    return np.ldexp(mantissa, np.minimum(np.maximum(exponent, -2000), 2000).astype(np.int32))
+    return np.ldexp(mantissa, exponent.clip(*_PAST_FLOATS).astype(np.int32))
+
+
+def scaled_down(mantissa: Any, exponent: Any, top: Any) -> Any:
+    """The terms of a sum in units of ``2**top``. Those far below its rounding become zero."""
+    gap = np.asarray(exponent - top)
+    gap.clip(*_GAPS, out=gap)
+    gap += 1023
+    gap <<= 52  # these are now the bits of the float 2**gap, or of zero
+    return mantissa * gap.view(float)
 
 
 def _add(a: Wide, b: Wide) -> Wide:
     top = np.maximum(a.exponent, b.exponent)
     return Wide(
-        _shifted(a.mantissa, a.exponent - top) + _shifted(b.mantissa, b.exponent - top), top
+        scaled_down(a.mantissa, a.exponent, top) + scaled_down(b.mantissa, b.exponent, top), top
     )
 
 
@@ -274,8 +430,8 @@ _UFUNCS: dict[np.ufunc, Callable[..., Any]] = {
     np.subtract: _subtract,
     np.multiply: lambda a, b: Wide(a.mantissa * b.mantissa, a.exponent + b.exponent),
     np.divide: lambda a, b: Wide(a.mantissa / b.mantissa, a.exponent - b.exponent),
-    np.negative: lambda a: _assembled(-a.mantissa, a.exponent),
-    np.absolute: lambda a: _assembled(abs(a.mantissa), a.exponent),
+    np.negative: lambda a: assembled(-a.mantissa, a.exponent),
+    np.absolute: lambda a: assembled(abs(a.mantissa), a.exponent),
     np.minimum: lambda a, b: np.where(a < b, a, b),
     np.maximum: lambda a, b: np.where(a > b, a, b),
     np.power: lambda a, b: _power(a, b.to_floats()),

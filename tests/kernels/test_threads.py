@@ -1,5 +1,7 @@
 """Threads change no result."""
 
+import threading
+
 import numpy as np
 import pytest
 
@@ -64,3 +66,19 @@ def test_a_long_product_with_one_column_keeps_every_row(rng):
 def test_the_number_of_threads_need_not_be_set(monkeypatch):
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
     assert 1 <= run.thread_count() <= limits.MOST_THREADS
+
+
+def test_an_interrupt_stops_the_other_threads(monkeypatch):
+    monkeypatch.setattr(run, "thread_count", lambda: 2)
+    monkeypatch.setattr(run, "Event", lambda: is_over)
+    is_over, done = threading.Event(), []
+
+    def work(item):
+        if item == 0:
+            raise KeyboardInterrupt
+        is_over.wait(10)
+        done.append(item)
+
+    with pytest.raises(KeyboardInterrupt):
+        run.for_each(work, range(4), threaded=True)
+    assert done in ([], [2])

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from belieflib.kernels import limits
 from belieflib.kernels.numbers.symbols import as_expression, is_zero, simplify
-from belieflib.kernels.wide import Wide
+from belieflib.kernels.wide import PartlyWide, Wide
 
 Number: TypeAlias = Any
 """An int, a Fraction, a float or a SymPy expression."""
@@ -34,6 +34,7 @@ class Kind(IntEnum):
 
 
 _KINDS = {int: Kind.INTEGER, Fraction: Kind.FRACTION, float: Kind.FLOAT, Wide: Kind.WIDE}
+_KINDS[PartlyWide] = Kind.WIDE
 
 
 def kind_of(values: Values | Number) -> Kind:
@@ -70,7 +71,7 @@ def convert_alike(*operands: Values | Number) -> list[Values]:
     kind = max(map(kind_of, operands))
     arrays = [convert(operand, kind) for operand in operands]
     # A Fraction that is too small for a float has become wide, and the floats must follow it.
-    if kind is Kind.FLOAT and Wide in map(type, arrays):
+    if kind is Kind.FLOAT and not all(map(is_float, arrays)):
         return list(map(Wide.of, arrays))
     return arrays
 
@@ -116,7 +117,7 @@ def blank(shape: tuple[int, ...], like: Values) -> Values:
 
 def nonzero(values: Values) -> Flags:
     """Which entries are not zero."""
-    return np.asarray((values.mantissa if isinstance(values, Wide) else values) != 0, dtype=bool)
+    return np.asarray(values.are_nonzero() if isinstance(values, Wide) else values != 0, dtype=bool)
 
 
 def zero_within_error(values: Values, error: Values | float) -> Values:
@@ -145,7 +146,7 @@ def at_most_one(masses: Values | Number) -> Values | Number:
     """Masses as users read them, since rounding can leave one just above 1."""
     if type(masses) is float:
         return min(masses, 1.0)
-    if isinstance(masses, Wide):
+    if isinstance(masses, Wide) and (masses.to_floats() > 1).any():
         return np.where(masses > 1, 1.0, masses)
     if is_float(masses) and np.maximum.reduce(masses, None, initial=0) > 1:
         masses = np.minimum(masses, 1)
