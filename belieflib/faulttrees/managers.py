@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import atexit
 import mmap
 import os
+import signal
+import sys
 import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
@@ -35,14 +38,34 @@ if hasattr(os, "register_at_fork"):
 _spare: dict[tuple[int, int], BCDDManager] = {}
 
 
-# Python cannot stop a thread from outside, so a job asks between steps whether it is still wanted.
-_this_job = threading.local()
+class _Builder(threading.Thread):
+    """Runs one job. Python cannot stop a thread, so the job checks between steps whether to end."""
+
+    def __init__(self, run: Callable[[], None]) -> None:
+        super().__init__(target=run, daemon=True)
+        self.interrupted = threading.Event()
 
 
 def stop_if_interrupted() -> None:
     """End the job of `with_manager` that calls this, if Ctrl-C has interrupted its caller."""
-    if hasattr(_this_job, "interrupted") and _this_job.interrupted.is_set():
+    thread = threading.current_thread()
+    if isinstance(thread, _Builder) and thread.interrupted.is_set():
         raise KeyboardInterrupt
+
+
+@atexit.register
+def _end_builders() -> None:
+    """Wait for steps under way: one that returned while Python shuts down would crash it."""
+    try:
+        for thread in threading.enumerate():
+            if isinstance(thread, _Builder) and thread.is_alive():
+                thread.interrupted.set()
+                thread.join()
+    except KeyboardInterrupt:  # a second Ctrl-C, so leave without shutting down
+        try:
+            sys.stdout.flush()
+        finally:
+            os._exit(128 + signal.SIGINT)
 
 
 def with_manager(job: Callable[[BCDDManager], T], nodes: int, variables: int) -> T:
@@ -86,26 +109,25 @@ def _on_new_stack(job: Callable[[BCDDManager], T], manager: BCDDManager, size: i
     results: list[T] = []
     errors: list[BaseException] = []
     # In Python 3.11 a thread counts as ended once `join` is interrupted, so wait for an event.
-    finished, interrupted = threading.Event(), threading.Event()
+    finished = threading.Event()
 
     def run() -> None:
-        _this_job.interrupted = interrupted
         try:
             results.append(job(manager))
         except BaseException as error:
-            if not interrupted.is_set():
-                errors.append(error)
+            # If nobody reads the error, its traceback would keep the diagram alive.
+            errors.append(KeyboardInterrupt() if thread.interrupted.is_set() else error)
         finally:
             finished.set()
 
     _check_memory(size)
-    thread = threading.Thread(target=run, daemon=True)  # so that Ctrl-C need not wait for it
+    thread = _Builder(run)
     try:
         _start_with_stack(thread, size)
         while not finished.wait(_PATIENCE):  # on Windows, Ctrl-C cannot end an endless wait
             pass
     except BaseException:
-        interrupted.set()
+        thread.interrupted.set()
         if thread.ident is not None:
             finished.wait(_PATIENCE)
         raise

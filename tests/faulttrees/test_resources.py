@@ -88,7 +88,7 @@ def test_ctrl_c_stops_the_thread_that_builds_a_diagram(monkeypatch):
         threads.append(threading.current_thread())
         if len(threads) == 3:
             signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
-            assert managers._this_job.interrupted.wait(60)
+            assert threads[0].interrupted.wait(60)
         return conjoin(a, b)
 
     monkeypatch.setattr(compiling, "_conjoin", interrupted_at_the_third_step)
@@ -98,6 +98,21 @@ def test_ctrl_c_stops_the_thread_that_builds_a_diagram(monkeypatch):
     threads[0].join()
     assert len(threads) == 3
     assert tree.evaluate() == neighbours(50).evaluate()
+
+
+@on_linux
+def test_python_does_not_shut_down_during_an_interrupted_step():
+    code = """
+import time
+def long_step(manager):
+    signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+    threading.current_thread().interrupted.wait()
+    time.sleep(managers._PATIENCE + 0.5)
+    print("ended")
+try: managers.with_manager(long_step, 64, 1)
+except KeyboardInterrupt: print("interrupted")
+"""
+    assert sorted(printed_under_a_cap(code).split()) == ["ended", "interrupted"]
 
 
 @pytest.mark.parametrize("kinds", [("or", "and"), ("or", "or"), ("and", "and")])
