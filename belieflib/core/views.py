@@ -155,7 +155,7 @@ def mass_repr(focal: Focal, frame: Frame) -> str:
     if isinstance(focal, Packed) and (focal.shape or len(focal.sets) > 1000):
         count = int(np.count_nonzero(rows_in_use(focal.values)))
         if isinstance(focal.sets, OwnSets):
-            count = len(focal.sets.in_use(nonzero(focal.values)).catalogue)
+            count = focal.sets.count_distinct(nonzero(focal.values))
         batch = f"batch of shape {focal.shape} " if focal.shape else ""
         return f"<Mass {batch}with {count:,} focal sets on {labels}>"
     pairs = listed(in_order(focal), lambda item: f"{_key(frame, item[0])}: {item[1]!r}", 32)

@@ -115,6 +115,8 @@ def share_sets(focal: Packed) -> Packed:
     sets, values, shape = focal
     if not isinstance(sets, OwnSets):
         return focal
+    if not values.shape[1]:  # an empty batch has no sets to go by
+        return Packed(Sets.of([0, (1 << sets.n) - 1], sets.n), zeros((2, 0), values), shape)
     sets = sets.in_use(has_mass := nonzero(values))
     remedy = "its elements have different focal sets, so take a part of the batch with .at[index]"
     limits.check_size(len(sets.catalogue) * values.shape[1], limits.MAX_NUMBERS, "numbers", remedy)
@@ -199,9 +201,10 @@ def _compact_own_sets(sets: OwnSets, values: Values, shape: tuple[int, ...]) -> 
         sets, values = OwnSets(sets.catalogue, sets.entries[used]), values[used]
     # The first few elements usually show that the sets are many.
     for part in slice(8 * limits.SHARING_WASTE), slice(None):
-        has_mass = nonzero(values[:, part])
-        listed = OwnSets(sets.catalogue, sets.entries[:, part]).in_use(has_mass).catalogue
-        if shape and is_wasteful(len(listed), sets.count, values.shape[1]):
+        listed = OwnSets(sets.catalogue, sets.entries[:, part]).count_distinct(
+            nonzero(values[:, part])
+        )
+        if shape and is_wasteful(listed, sets.count, values.shape[1]):
             return Packed(sets, values, shape)
     return compact(share_sets(Packed(sets, values, shape)))
 

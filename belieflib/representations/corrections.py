@@ -95,4 +95,4 @@ def fagin_halpern(mass: Mass, subset: SetLike) -> Mass:
     if (lacking := ~nonzero(focal.values[is_inside]).any(0)).any():
         where = at_index(first_index(np.reshape(lacking, focal.shape)))
         raise DomainError(f"Bel({frame.from_mask(given)}) is 0{where}; use Mass.condition")
-    return make_mass(lower_envelope(focal, given, n), frame)
+    return make_mass(lower_envelope(focal, given, n), frame) if is_inside.any() else mass

@@ -270,19 +270,26 @@ def _merge(focal: Packed) -> Packed:
     tagged |= np.arange(rows, dtype=dtype)
     tagged.sort(axis=1)
     tagged = tagged.T.copy()
-    entries, origins, elements = tagged >> bits, tagged & (1 << bits) - 1, np.arange(width)
+    entries = tagged >> bits
     is_new = entries < unused
     is_new[1:] &= entries[1:] != entries[:-1]
-    places = is_new.astype(np.intp)
-    places[0] = 0
+    ranks = is_new.astype(dtype)
+    ranks[0] = 0
     if rows < width:  # cumsum is slow down a short first axis
-        for above, row in pairwise(places):
+        for above, row in pairwise(ranks):
             row += above
     else:
-        places = places.cumsum(0)
-    count = int(places[-1].max(initial=0)) + 1
-    places = (places * width + elements).ravel()
-    ordered = focal.values.reshape(-1, 1).take((origins * np.intp(width) + elements).ravel(), 0)
+        ranks = ranks.cumsum(0)
+    count, elements = int(ranks[-1].max(initial=0)) + 1, np.arange(width)
+
+    def cells(own_rows: Any) -> Index:
+        flat = np.multiply(own_rows, width, dtype=np.intp)
+        flat += elements
+        return flat.ravel()  # type: ignore[no-any-return]
+
+    tagged &= (1 << bits) - 1
+    ordered, places = focal.values.reshape(-1, 1).take(cells(tagged), 0), cells(ranks)
     values = group_sum(ordered, places, count * width).reshape(count, width)
-    merged = np.bincount(places, (entries * is_new).ravel(), count * width).astype(np.intp)
+    merged = np.zeros(count * width, dtype)
+    np.add.at(merged, places, (entries * is_new).ravel())
     return Packed(OwnSets(sets.catalogue, merged.reshape(count, width)), values, focal.shape)

@@ -69,6 +69,12 @@ class OwnSets(Sets):
         entries[has_mass] = positions.take(used)
         return OwnSets(catalogue, entries)
 
+    def count_distinct(self, has_mass: Flags) -> int:
+        """How many different sets have mass."""
+        if (codes := self.catalogue.vote_codes) is not None:
+            return int(np.count_nonzero(np.bincount(codes.take(self.entries[has_mass]))))
+        return len(self.in_use(has_mass).catalogue)
+
     def meeting(self, mask: int) -> Flags:
         return self.catalogue.meeting(mask).take(self.entries)
 
