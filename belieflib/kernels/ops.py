@@ -17,6 +17,7 @@ from belieflib.kernels.arrays.own_view import OwnSetsView
 from belieflib.kernels.arrays.product import multiply_pairs, multiply_singletons
 from belieflib.kernels.arrays.view import ArrayView
 from belieflib.kernels.dense import product as dense
+from belieflib.kernels.numbers import wide_products
 from belieflib.kernels.numbers.kinds import (
     Kind,
     Number,
@@ -47,6 +48,7 @@ from belieflib.kernels.storage import (
     pack_alike,
     shape_of,
 )
+from belieflib.kernels.wide import Wide
 
 # Products
 
@@ -64,6 +66,8 @@ def product(
             result = small.multiply(a, b, union, normalize)
             if result is not None:
                 return result
+        if few := wide_products.multiply_few(a, b, n, union, normalize):
+            return few
     elif len(sources) == 1:
         return _normalize(sources[0], n) if normalize else sources[0]
 
@@ -96,7 +100,9 @@ def multiply(a: Packed, b: Packed, union: bool, skip_empty: bool) -> Packed:
         return multiply_singletons(a, b, skip_empty)
     if n <= limits.DENSE_LABELS and pairs > min(limits.MAX_PAIRS, limits.DENSE_PAIRS_PER_SET << n):
         return dense.multiply_tables(a, b, union, skip_empty)
-    return multiply_pairs(a, b, "union" if union else "intersection", skip_empty)
+    is_wide = a.values.shape[1] >= limits.LARGE_BATCH and type(a.values) is Wide is type(b.values)
+    by_pairs = wide_products.multiply_batches if is_wide else multiply_pairs
+    return by_pairs(a, b, "union" if union else "intersection", skip_empty)
 
 
 def conflict_of(sources: Sequence[Focal], n: int) -> Number | Values:

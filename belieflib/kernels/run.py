@@ -89,7 +89,7 @@ def _in_blocks(
     wide = _collect(
         lambda block: _in_wide_numbers(kernel, read(columns[block] if rest else block)),
         len(columns) if rest else size,
-        step,
+        max(1, step // 2),  # a wide number takes the room of two floats
         threaded=True,
     )
     assert wide is not None
@@ -204,7 +204,7 @@ def _reader(operand: Packed, shape: tuple[int, ...]) -> Callable[[slice | Index]
         return lambda block: whole[:, block if isinstance(block, slice) else slice(len(block))]
     if own == shape:
         return lambda block: values[:, block]
-    view = np.broadcast_to(with_batch_axes(operand, len(shape)), (sets.count, *shape))
+    view: Values = np.broadcast_to(with_batch_axes(operand, len(shape)), (sets.count, *shape))
     return lambda block: (
         _copy_run(view, block.start, block.stop)
         if isinstance(block, slice)
@@ -238,24 +238,22 @@ def _in_own_numbers(kernel: Kernel, operands: Sequence[Packed]) -> Packed | None
 
 def _in_floats_but_for(put_off: Flags, kernel: Kernel, block: Sequence[Packed]) -> Packed | None:
     """The result for the elements that are not `put_off`, to which it adds any that floats fail."""
-    for is_first_try in (True, False):
-        (columns,) = put_off.nonzero()
-        if 2 * len(columns) > len(put_off):
-            break
-        given = (
-            [_replaced(x, columns, int(put_off.argmin())) for x in block] if len(columns) else block
-        )
-        if result := _in_own_numbers(kernel, given):
-            if not isinstance(result.values, Wide):
-                return result
-            break
-        if is_first_try:  # the elements at fault are usually those near the end of the range
-            for operand in block:
-                put_off |= ((abs(operand.values) < _NEARLY_TINY) & (operand.values != 0)).any(0)
-            if np.count_nonzero(put_off) == len(columns):
-                break
-    put_off[:] = True
-    return None
+    try:
+        result = _in_own_numbers(kernel, block)
+    except BeliefError:
+        if not put_off.any():
+            raise
+        result = None  # perhaps only because a tiny mass was rounded to zero
+    if result is None:
+        for _, values, _ in block:  # those at fault are usually near the end of the range
+            put_off |= ((abs(values) < _NEARLY_TINY) & (values != 0)).any(0)
+        if 0 < 2 * len(columns := np.flatnonzero(put_off)) <= len(put_off):
+            stand_in = int(put_off.argmin())
+            result = _in_own_numbers(kernel, [_replaced(x, columns, stand_in) for x in block])
+    if result is None or isinstance(result.values, Wide):
+        put_off[:] = True
+        return None
+    return result
 
 
 def _replaced(operand: Packed, columns: Index, stand_in: int) -> Packed:

@@ -224,11 +224,11 @@ class PartlyWide(Wide):
         self._whole: Wide | None = None
 
     @property
-    def mantissa(self) -> Any:  # type: ignore[override]
+    def mantissa(self) -> Any:
         return self.whole().mantissa
 
     @property
-    def exponent(self) -> Any:  # type: ignore[override]
+    def exponent(self) -> Any:
         return self.whole().exponent
 
     def whole(self) -> Wide:
@@ -265,6 +265,8 @@ class PartlyWide(Wide):
         return PartlyWide(self.floats.reshape(*shape), self.columns, self.wide)
 
     def copy(self) -> Wide:
+        if self.wide.size == self.size:  # it may be the whole, which `__setitem__` writes to
+            return self.whole().copy()
         return PartlyWide(self.floats.copy(), self.columns, self.wide)
 
     def __len__(self) -> int:
@@ -292,7 +294,7 @@ class PartlyWide(Wide):
             self.wide = whole.reshape(len(self.wide), -1)
             self.columns = np.arange(self.wide.shape[1])
             return
-        new: Any = np.broadcast_to(Wide.of(values), (len(self), len(chosen)))  # type: ignore[call-overload]
+        new: Any = np.broadcast_to(Wide.of(values), (len(self), len(chosen)))
         self.floats[:, chosen] = new.to_floats()
         # Each column's place among the old wide columns and the new, counted from 1.
         places, count = np.zeros(self.shape[1], np.int32), len(self.columns)

@@ -9,6 +9,11 @@ import pytest
 from belieflib import Mass, TotalConflictError, betp, conjunctive
 from belieflib.core.mass import storage_of
 from belieflib.kernels import limits
+from belieflib.kernels.errors import BeliefError
+from belieflib.kernels.numbers.kinds import nonzero
+from belieflib.kernels.run import evaluate
+from belieflib.kernels.sets.lists import Sets
+from belieflib.kernels.storage import Packed
 from belieflib.kernels.wide import PartlyWide, Wide
 from tests.helpers import exact
 
@@ -127,3 +132,20 @@ def test_a_loop_on_single_masses_agrees_with_fractions(rule):
         assert actual.focal_sets == expected.focal_sets
         for (_, value), (_, fraction) in zip(actual.items(), expected.items(), strict=True):
             assert abs(exact(value) / fraction - 1) < 1e-14
+
+
+@pytest.mark.parametrize("has_zero", [False, True])
+def test_a_kernel_refuses_a_true_zero_but_not_a_rounded_one(has_zero):
+    def kernel(m):
+        if not nonzero(m.values).all():
+            raise BeliefError("zero")
+        return m
+
+    values = Wide(np.full((1, 1000), 0.5), -5000 * (np.arange(1000) % 50 == 0))
+    values[0, 7] = 0 if has_zero else 0.5
+    operand = Packed(Sets.of((1,), 1), values.narrowed(), (1000,))
+    if has_zero:
+        with pytest.raises(BeliefError):
+            evaluate(kernel, [operand], 1)
+    else:
+        assert_same(evaluate(kernel, [operand], 1).values, values)
