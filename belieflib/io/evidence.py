@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -154,13 +154,14 @@ class Evidence:
             yield from self._masses(start, min(start + 1000, len(self.names)))
 
     def _masses(self, start: int, stop: int) -> Iterator[Mass]:
-        entries, edges = self.entries, self._starts[start : stop + 1].tolist()
-        first, span = edges[0], slice(edges[0], edges[-1])
+        entries, edges = self.entries, self._starts[start : stop + 1]
+        span = slice(edges[0], edges[-1])
         masks = [entries.masks[i] for i in entries.set_of[span].tolist()]
         values = entries.values[span].tolist()
-        in_range = min(values) >= limits.TINY
-        for source, (low, high) in enumerate(pairwise(edge - first for edge in edges), start):
-            focal = dict(zip(masks[low:high], values[low:high], strict=True))
+        in_range = entries.values[span].min() >= limits.TINY
+        pairs = zip(masks, values, strict=True)
+        for source, count in enumerate(np.diff(edges).tolist(), start):
+            focal = dict(islice(pairs, count))
             if in_range and len(focal) <= limits.FEW_SETS:  # the reader has checked them
                 mass = make_mass(focal, self.frame)
             else:
@@ -183,7 +184,9 @@ class Evidence:
         set_of, values = self.entries.set_of[picked], self.entries.values[picked]
         masses = Wide.of(values) if values.min() < limits.TINY else values
         packed = from_entries(self._sets, set_of, rows, masses, len(sources))
-        mass = make_mass(compact(packed), self.frame)
+        # `compact` lets a small batch share many sets, which a long product would multiply.
+        is_varied = np.count_nonzero(np.bincount(set_of)) > limits.SHARING_WASTE * len(packed.sets)
+        mass = make_mass(packed if is_varied else compact(packed), self.frame)
         if self.reliability is None:
             return mass
         return mass.discount(reliability=self.reliability[sources])

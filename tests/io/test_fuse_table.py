@@ -167,3 +167,9 @@ def test_an_error_keeps_its_kind_and_reason_under_the_name_of_its_group():
     error = pickle.loads(pickle.dumps(caught.value))
     assert error.operation == "cautious"
     assert str(error) == f"<input>, day 'Mon': cautious is not applicable: {error.reason}"
+
+
+def test_a_batch_keeps_a_mass_that_is_written_below_the_normal_floats():
+    rows = [f"{case},{source}" for case in "xy" for source in ["s0,1,0,1e-310", "s1,0,1,0"]]
+    fused = bl.fuse_table(io.StringIO("\n".join(["case,source,a,b,Ω", *rows])), by="case")
+    assert fused.mass["b"].tolist() == [1, 1]
