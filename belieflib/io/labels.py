@@ -17,6 +17,7 @@ from belieflib.kernels import limits
 OTHER_LABELS = object()  # in the frame of a pooled table, it stands for those of the other tables
 
 Questions = Iterator[tuple[int, str]]  # the position of a text, and what to ask about it
+_JOINED = re.compile(r"[^][(){}|∪,;]*[^\s{][/+]\S.*|.* / .*")  # as HIV/AIDS is, and {+1} is not
 
 
 class Context(NamedTuple):
@@ -107,7 +108,7 @@ def _unsplit_labels(texts: Sequence[str], options: ReadOptions) -> set[str]:
             found.add(text)
         elif re.fullmatch(r"[^][(){}|∪,;]{2,} \([^][(){}|∪]*\)", text) and unwrapped(text) == text:
             found.add(text)  # a remark in brackets, as in "Cancer (lung, stage 2)"
-        elif re.fullmatch(r"[^][(){}|∪,;]*\S[/+]\S.*|.* / .*", text) and not is_surely_split(text):
+        elif _JOINED.fullmatch(text) and not is_surely_split(text):
             parts = parse_set(text)
             if parts is not ... and all(uses[part] == 1 for part in parts):
                 found.add(text)

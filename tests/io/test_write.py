@@ -226,3 +226,10 @@ def test_the_command_line_fuses_json(tmp_path):
     (result,) = json.loads(output)["results"]
     assert (result["group"], result["decision"]) == ("day", [0])
     assert [row["mass"] for row in result["sets"]] == pytest.approx([0.2, 0.4, 0.4])
+
+
+@pytest.mark.parametrize("label", ["/", "+", "+1", "/tmp"])
+def test_a_label_that_starts_with_a_separator_comes_back(label):
+    masses = {"m": Mass.simple(label, 0.5, [label, "b"])}
+    write_masses(masses, file := io.StringIO())
+    assert_same(read_masses(io.StringIO(file.getvalue())), masses)
