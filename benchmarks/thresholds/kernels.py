@@ -38,6 +38,11 @@ def _many_supports():
     return partial(bl.dempster, *supports(10, 1000))
 
 
+def _consonant_batch():
+    likelihoods = _rng.random((1000, 26))
+    return lambda: bl.betp(bl.Mass.from_likelihoods(likelihoods, range(26)))
+
+
 def _simulation():
     net = bl.read_network("examples/pump.toml")
     return partial(net.simulate, "flow", trials=10**6, rng=0)
@@ -55,6 +60,7 @@ TRIALS = [
         "Dempster, 20,000 rows of 3 classes",
         fusing(lambda: classifier(3, 20_000)),
     ),
+    Trial("SHARING_WASTE", NEVER, "BetP of 1,000 rows of 26 likelihoods", _consonant_batch),
     Trial(
         "MANY_SINGLETONS",
         NEVER,
