@@ -1,6 +1,6 @@
 """`python -m belieflib`."""
 
-from belieflib.cli import main
+from belieflib.cli import run
 
 if __name__ == "__main__":
-    main(prog_name="belieflib")
+    run()

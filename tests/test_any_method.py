@@ -32,6 +32,7 @@ LOWERED = {
     "FEW_PAIRS": [0, 6],
     "CACHED_PAIRS": [0],
     "LARGE_BATCH": [1],
+    "SHARING_WASTE": [0],
     "MANY_SINGLETONS": [1],
     "DENSE_PAIRS_PER_SET": [0],
     "TREE_LABELS": [0],

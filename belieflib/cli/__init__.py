@@ -5,6 +5,7 @@ from __future__ import annotations
 import errno
 import io
 import os
+import signal
 import sys
 import warnings
 from contextlib import suppress
@@ -15,7 +16,7 @@ import click
 
 from belieflib import __version__
 
-__all__ = ["main"]
+__all__ = ["main", "run"]
 
 _MODULES = {
     "fuse": "fuse:fuse",
@@ -84,3 +85,18 @@ def main() -> None:
     # A pipe or a file may otherwise get a local code page, which has no Ω.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
+
+
+def run() -> None:
+    """Run the command as a whole process, which Ctrl-C ends at once."""
+    try:
+        main(prog_name="belieflib")
+    except SystemExit as ending:
+        if not isinstance(ending.__context__, click.Abort):
+            raise
+        # An orderly exit would wait for a decision diagram's step, which can take many seconds.
+        try:
+            sys.stdout.flush()
+            sys.stderr.flush()
+        finally:
+            os._exit(128 + signal.SIGINT)

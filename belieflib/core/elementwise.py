@@ -46,7 +46,7 @@ def _apply_in_runs(
     per_element: Sequence[str],
 ) -> Any:
     masses = [argument for argument in arguments if type(argument) is Mass]
-    names = [name for name in per_element if np.ndim(options.get(name))]
+    names = [name for name in per_element if np.ndim(options.get(name, 0))]
     given = [storage_of(m) for m in masses] + [as_operand(as_numbers(options[x], x)) for x in names]
     parts = [
         x if isinstance(x, Packed) else pack(x, masses[i].frame.size) for i, x in enumerate(given)

@@ -545,7 +545,8 @@ def check_masses(masses: Sequence[object]) -> None:
 
 def _in_blocks(first: Mass, second: Mass) -> Iterator[Sequence[Focal]]:
     """Yield the storage of two masses of one shape, in parts whose elements share their sets."""
-    a, b = align_frames((first, second))[1]
+    frame = first._frame
+    a, b = first._capped_at_one(), make_mass(second._focal_on(frame), frame)._capped_at_one()
     if isinstance(a, dict) or isinstance(b, dict) or not any(map(has_own_sets, (a, b))):
         yield a, b
     else:

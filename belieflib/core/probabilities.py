@@ -124,7 +124,7 @@ class Probabilities(Tabular):
         """
         frame, is_best = self._frame, self.is_best()
         # This is argmax, which on a large batch would first copy the flags into another order.
-        ranks = np.arange(frame.size, 0, -1, np.min_scalar_type(frame.size))
+        ranks = np.arange(frame.size, 0, -1, dtype=np.min_scalar_type(frame.size))
         answers, chosen = list(frame), frame.size - (is_best * ranks).max(-1)
         if undecided is not ...:
             answers.append(undecided.item() if isinstance(undecided, np.generic) else undecided)

@@ -1,4 +1,4 @@
-"""A full disk or a lack of memory is one line."""
+"""A full disk or a lack of memory is one line, and Ctrl-C ends a command at once."""
 
 import subprocess
 import sys
@@ -43,3 +43,25 @@ def test_a_lack_of_memory(monkeypatch):
 
     monkeypatch.setattr("belieflib.cli.report.Report.of", fail)
     assert refusal("fuse", TABLE) == "Error: out of memory\n"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it sends a signal to a thread")
+def test_ctrl_c_does_not_wait_for_a_diagram():
+    code = """
+import runpy, signal, threading
+from belieflib.cli import main
+from belieflib.faulttrees import managers
+def endless_step(manager):
+    signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+    threading.Event().wait()
+@main.result_callback()
+def compile_a_diagram(_):
+    print("unflushed", end="")
+    managers.with_manager(endless_step, 64, 1)
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+runpy.run_module("belieflib", run_name="__main__")
+"""
+    command = [sys.executable, "-c", code, "list"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert (done.returncode, done.stderr.strip()) == (130, "Aborted!")
+    assert done.stdout.endswith("unflushed")

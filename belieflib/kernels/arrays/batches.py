@@ -35,6 +35,7 @@ from belieflib.kernels.storage import (
     pack_batch,
     share_sets,
 )
+from belieflib.kernels.wide import PartlyWide
 
 
 def index_batch(values: Values, index: Any) -> Values:
@@ -58,6 +59,10 @@ def select(focal: Packed, index: Any) -> Focal:
     size, copies = focal.values.shape[1], math.prod(_shape_of_index(focal.shape, index))
     if copies > size and is_wasteful(len(focal.sets), most_sets(focal), copies):
         focal = with_own_sets(focal)  # as when a map of labels looks up a mass for each pixel
+    if type(focal.values) is PartlyWide and copies <= size and not has_own_sets(focal):
+        # Picking columns keeps the floats apart from the few wide elements.
+        columns = np.arange(size).reshape(focal.shape)[index]
+        return compact(Packed(focal.sets, focal.values[:, np.ravel(columns)], np.shape(columns)))
     sets, values = focal.sets, index_batch(focal.in_batch_shape(), index)
     if isinstance(sets, OwnSets):
         entries = index_batch(sets.entries.reshape(sets.count, *focal.shape), index)

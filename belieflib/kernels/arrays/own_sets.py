@@ -264,7 +264,7 @@ def _merge(focal: Packed) -> Packed:
     sets, (rows, width) = _own(focal), focal.values.shape
     unused, bits = sets.catalogue.count, rows.bit_length()
     # Sorting bare integers is vectorised and argsort is not, so the rows ride in the low bits.
-    dtype = np.int32 if unused.bit_length() + bits < 32 else np.int64
+    dtype: Any = np.int32 if unused.bit_length() + bits < 32 else np.int64
     tagged = np.where(nonzero(focal.values), sets.entries, unused).T.astype(dtype, order="C")
     tagged <<= bits
     tagged |= np.arange(rows, dtype=dtype)

@@ -34,7 +34,8 @@ def total(focal: Packed, chosen: Flags) -> Number | Values:
     """The total of the chosen sets. With own sets, they are chosen for each batch element."""
     if chosen.ndim > 1:
         return per_element(cap_at_one(own_sets.total(focal, chosen)), focal.shape)
-    return per_element(cap_at_one(selected_sums(chosen[None], focal.values)[0]), focal.shape)
+    sums = selected_sums(chosen[None], to_floats(focal.values))
+    return per_element(cap_at_one(sums[0]), focal.shape)
 
 
 def total_disjoint(a: Packed, b: Packed) -> Number | Values:
