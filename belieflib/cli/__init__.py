@@ -26,6 +26,7 @@ _MODULES = {
     "faulttree": "faulttree:faulttree",
     "list": "listing:list_entries",
 }
+_WHOLE_PROCESS = object()  # as the context's object, it says that no other program called `main`
 
 
 class _Group(click.Group):
@@ -65,8 +66,21 @@ class _Group(click.Group):
                 raise click.ClickException(error.for_shell()) from None
             except MissingExtraError as error:
                 raise click.ClickException(str(error)) from None
+            except KeyboardInterrupt:
+                if ctx.obj is _WHOLE_PROCESS:
+                    _exit_at_once()
+                raise
             finally:
                 sys.stdout.flush()  # At exit, it would be too late to report a failure.
+
+
+def _exit_at_once() -> None:
+    """An orderly exit would wait for a decision diagram's step, which can take many seconds."""
+    try:
+        click.echo("\nAborted!", err=True)
+        sys.stdout.flush()
+    finally:
+        os._exit(128 + signal.SIGINT)
 
 
 def _drop_unwritten_output() -> None:
@@ -89,14 +103,4 @@ def main() -> None:
 
 def run() -> None:
     """Run the command as a whole process, which Ctrl-C ends at once."""
-    try:
-        main(prog_name="belieflib")
-    except SystemExit as ending:
-        if not isinstance(ending.__context__, click.Abort):
-            raise
-        # An orderly exit would wait for a decision diagram's step, which can take many seconds.
-        try:
-            sys.stdout.flush()
-            sys.stderr.flush()
-        finally:
-            os._exit(128 + signal.SIGINT)
+    main(prog_name="belieflib", obj=_WHOLE_PROCESS)
