@@ -27,10 +27,13 @@ from belieflib.kernels.numbers.kinds import (
     is_object,
     kind_of,
     map_entries,
+    on_host,
+    surely_any,
 )
 from belieflib.kernels.numbers.symbols import is_zero, may_be_nonnegative
 from belieflib.kernels.run import evaluate
-from belieflib.kernels.storage import Focal, Packed
+from belieflib.kernels.storage import Focal, Packed, has_tensors
+from belieflib.kernels.tensor import Tensor, is_tensor
 from belieflib.kernels.wide import Wide
 
 EXPORTED_SLACK = 1e-3  # by which a sum may miss 1 if another program has rounded its terms
@@ -41,9 +44,11 @@ def as_numbers(values: Any, what: str) -> Values:
 
     Machine numbers keep their dtype, since it tells how much rounding error to allow.
     """
-    if isinstance(values, Wide):
+    if isinstance(values, Wide | Tensor):
         return values
-    if isinstance(values, list | tuple) and Wide in set(map(type, values)):
+    if is_tensor(values):
+        return Tensor.of(values)
+    if isinstance(values, list | tuple) and _holds_arrays(values):
         return as_columns(values, what)[0]
     check_loadable(values)
     if isinstance(values, np.ndarray) and np.any(getattr(values, "mask", False)):
@@ -58,6 +63,14 @@ def as_numbers(values: Any, what: str) -> Values:
         return array
     array = map_entries(lambda value: _as_number(value, what), array)
     return convert(array, kind_of(array))
+
+
+def _holds_arrays(values: Sequence[Any]) -> bool:
+    """Whether a list, or its first nested list, has entries that NumPy would round or detach."""
+    if values and isinstance(values[0], list | tuple):
+        return _holds_arrays(values[0])
+    one_of_each = dict(zip(map(type, values), values, strict=True)).values()
+    return any(type(value) in (Wide, Tensor) or is_tensor(value) for value in one_of_each)
 
 
 def check_loadable(array: Any) -> None:
@@ -116,6 +129,8 @@ def is_integer(values: Values) -> bool:
 
 def rounding_of(values: Values) -> float:
     """The relative error that each entry may have from its dtype alone."""
+    if type(values) is Tensor:
+        return float(values.precision.eps)
     is_short = is_float(values) and values.dtype.kind == "f" and values.itemsize < 8
     return float(np.finfo(values.dtype).eps) if is_short else 2 * limits.ROUNDING
 
@@ -127,6 +142,7 @@ def sum_tolerance(rounding: float, terms: int) -> float:
 
 def first_index(flags: Flags) -> tuple[int, ...]:
     """Where the first true entry is."""
+    flags = on_host(flags)
     return tuple(map(int, np.unravel_index(flags.argmax(), flags.shape)))
 
 
@@ -135,9 +151,9 @@ def unless(holds: bool | Flags, reason: str) -> str | None:
 
     The index of the first element that fails is put in place of the ``{}`` in `reason`.
     """
-    if holds if isinstance(holds, bool) else holds.all():
+    if holds if isinstance(holds, bool) else not surely_any(~holds):
         return None
-    return reason.format(at_index(first_index(~np.asarray(holds))))
+    return reason.format(at_index(first_index(~np.asarray(on_host(holds)))))
 
 
 def is_nonnegative(values: Values) -> Flags:
@@ -157,6 +173,10 @@ def at_least(value: Any, least: int, what: str, most: int | None = None) -> Numb
     if type(value) in (float, int, Fraction) and least <= value <= top and value != math.inf:
         return value
     values = as_numbers(value, what)
+    if type(values) is Tensor:
+        if _leaves(values, least, top):
+            at_least(values.to_numpy(), least, what, most)  # raises, and names the entry
+        return values
     if is_float(values):
         values = values.astype(float, copy=False)
         highest = values.max(initial=least)
@@ -170,6 +190,15 @@ def at_least(value: Any, least: int, what: str, most: int | None = None) -> Numb
         bounds = f"finite and at least {least}" if most is None else f"from {least} to {most}"
         raise MassError(f"{what} must be {bounds}, not {values[index]}{at_index(index)}")
     return values if values.ndim or isinstance(values, Wide) else values.item()
+
+
+def _leaves(values: Tensor, least: float, most: float) -> bool:
+    """Whether a tensor is known to have an entry that is not finite and within these bounds."""
+    values = values.detached()
+    if not values.size or (lowest := values.min().known()) is None:
+        return False
+    highest = values.max().known() or 0.0
+    return not (least <= lowest and highest <= most and highest < math.inf)
 
 
 def proportion(value: Any, what: str) -> Number | Values:
@@ -199,6 +228,15 @@ def summing_to_one(
     `then` is applied to each block of the copy, with the `operands`, while that is in cache.
     """
     tolerance = sum_tolerance(rounding, len(given.sets)) + slack
+    if type(given.values) is Tensor:
+        totals = given.values.sum(0)
+        if _leaves(given.values, 0, math.inf) or _leaves(totals, 1 - tolerance, 1 + tolerance):
+            _refuse_invalid(given._replace(values=given.values.to_numpy()), frame, tolerance, noun)
+        given = given._replace(values=given.values / totals)
+        return evaluate(then, [given, *operands], frame.size) if then else given
+    if any(map(has_tensors, operands)) and then:
+        checked = summing_to_one(given, frame, rounding, noun, slack=slack)
+        return evaluate(then, [checked, *operands], frame.size)
     if not is_float(given.values):
         _refuse_invalid(given, frame, tolerance, noun)
 

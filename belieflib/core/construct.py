@@ -21,7 +21,13 @@ from belieflib.core.checks import (
 from belieflib.core.errors import FrameError, MassError, UsageError
 from belieflib.core.frame import Frame, SetLike
 from belieflib.core.labels import by_label, by_set, for_elements
-from belieflib.core.votes import NO_DATA, label_flags, label_positions, named_labels
+from belieflib.core.votes import (
+    NO_DATA,
+    flags_on_device,
+    label_flags,
+    label_positions,
+    named_labels,
+)
 from belieflib.kernels import limits
 from belieflib.kernels.numbers.kinds import (
     Kind,
@@ -32,6 +38,7 @@ from belieflib.kernels.numbers.kinds import (
     is_object,
     kind_of,
     nonzero,
+    surely_any,
 )
 from belieflib.kernels.ops import mixture, product
 from belieflib.kernels.run import as_operand, evaluate
@@ -44,6 +51,7 @@ from belieflib.kernels.sets.lists import (
 )
 from belieflib.kernels.sets.own import OwnSets
 from belieflib.kernels.storage import Focal, Packed, compact, masks_of, pack_batch, without_zeros
+from belieflib.kernels.tensor import Tensor, is_tensor
 
 
 def from_mapping(masses: Mapping[Any, Any], frame: Frame, as_masks: bool = False) -> Focal:
@@ -90,7 +98,10 @@ def from_probabilities(probabilities: Any, frame: Frame, reliability: Any) -> Fo
         return discounted(certain, reliability, frame)
 
     def discount(block: Packed, weight: Packed) -> Packed:
-        out = blank((n + 1, block.values.shape[1]), block.values)
+        if not is_float(block.values):
+            rows = [block.values * weight.values, 1 - weight.values]
+            return _singletons_and_rest(np.concatenate(rows), n)
+        out = np.empty((n + 1, block.values.shape[1]))
         np.multiply(block.values, weight.values, out=out[:n])
         out[n] = 1 - weight.values[0]
         return _singletons_and_rest(out, n)
@@ -115,7 +126,7 @@ def from_counts(counts: Any, frame: Frame, prior: Any) -> Focal:
     if is_integer(rows) and kind_of(prior) in (Kind.FRACTION, Kind.SYMBOLIC):
         checked = convert(rows, Kind.FRACTION)
     common_shape([checked[:1].sum(0), prior], "counts and prior")
-    if not np.all(nonzero(checked).any(0) | nonzero(prior)):
+    if surely_any(~(nonzero(checked).any(0) | nonzero(prior))):
         raise MassError("every count is 0, and so is prior")
     return _from_evidence(checked, 0, prior, frame)
 
@@ -132,6 +143,8 @@ def _from_evidence(rows: Values, offset: int, prior: Any, frame: Frame) -> Focal
 
 def from_votes(labels: Any, confidence: Any, frame: Frame, nodata: Any) -> Focal:
     """Build a mass from the label that each voter chose, and how sure each was."""
+    if is_tensor(labels) or is_tensor(confidence):
+        return _from_tensor_votes(labels, confidence, frame, nodata)
     labels, batch_axes = named_labels(labels, frame)
     confidence = for_elements(confidence, frame, "confidence", batch_axes)
     if frame.size >= 2 * limits.SHARING_WASTE and frame.size > 1:
@@ -169,6 +182,17 @@ def _from_many_votes(positions: Any, confidence: Any, frame: Frame) -> Focal:
     entries[0], values[0], values[1] = positions + 1, confidence, 1 - confidence
     sets = OwnSets(empty_singletons_and_frame(n), entries.reshape(2, -1))
     return compact(pack_batch(sets, values))
+
+
+def _from_tensor_votes(labels: Any, confidence: Any, frame: Frame, nodata: Any) -> Focal:
+    """Give every label a row, since which are chosen is not known on the host."""
+    like = Tensor.of(confidence if is_tensor(confidence) else labels)
+    chosen, given = flags_on_device(labels, frame, like, nodata), like.lift(confidence)
+    shape = common_shape([chosen[0], given], "labels and confidence")
+    sure = np.broadcast_to(proportion(np.where(chosen.any(0), given, 0), "confidence"), shape)
+    votes = np.moveaxis(np.where(np.moveaxis(chosen, 0, -1), sure.reshape(*shape, 1), 0), -1, 0)
+    rows = np.concatenate([votes, 1 - sure[None]]).reshape(frame.size + 1, sure.size)
+    return _singletons_and_rest(rows, frame.size)._replace(shape=shape)
 
 
 def fill_no_data(option: Any, no_data: Any, value: int, what: str) -> Any:

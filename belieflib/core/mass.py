@@ -37,6 +37,7 @@ from belieflib.kernels.storage import (
     compact,
     from_table,
     has_own_sets,
+    in_numpy,
     masks_of,
     pack,
     pack_alike,
@@ -340,6 +341,10 @@ class Mass(Tabular):
                 )
             ),
         )
+
+    def to_numpy(self) -> Mass:
+        """Return the same mass in NumPy's floats, copied from any tensors and cut from their graph."""
+        return make_mass(in_numpy(self._focal), self._frame)
 
     def table(self) -> Table:
         """Return a table of the mass, belief and plausibility of each focal set.

@@ -14,9 +14,19 @@ from belieflib.core.errors import TotalConflictError, UsageError
 from belieflib.core.frame import Frame
 from belieflib.core.text import at_index, listed
 from belieflib.kernels.arrays.batches import element_at
-from belieflib.kernels.numbers.kinds import Values, nonzero
+from belieflib.kernels.arrays.tensor_product import vacuous_where
+from belieflib.kernels.numbers.kinds import Values, nonzero, surely_any
 from belieflib.kernels.ops import mass_on, product, transfer
-from belieflib.kernels.storage import Focal, has_conflict, masks_of
+from belieflib.kernels.run import broadcast
+from belieflib.kernels.storage import (
+    Focal,
+    Packed,
+    has_conflict,
+    has_tensors,
+    in_numpy,
+    masks_of,
+    pack_alike,
+)
 
 OnTotalConflict: TypeAlias = Literal["raise", "vacuous"]
 
@@ -28,7 +38,11 @@ def normalized_product(
     if on_total_conflict != "raise":
         _check_choice(on_total_conflict)
     result = product(sources, frame.size, False, True)
-    if 0 not in result if type(result) is dict else not has_conflict(result):
+    if type(result) is dict and 0 not in result:
+        return result
+    if has_tensors(result):
+        return _without_total_conflict(result, sources, frame, on_total_conflict)
+    if not has_conflict(result):
         return result
     if on_total_conflict == "vacuous":
         return transfer(result, 0, frame.full_mask)
@@ -49,6 +63,22 @@ def normalized_product(
         conflicting,
         index,
     )
+
+
+def _without_total_conflict(
+    result: Packed, sources: Sequence[Focal], frame: Frame, on_total_conflict: OnTotalConflict
+) -> Focal:
+    """Deal with the NaN that total conflict leaves on tensors. A trace cannot raise."""
+    if result.values.scaled is None:  # the product was shown to be far from zero
+        return result
+    is_lost = np.isnan(result.values.detached()[0])
+    if on_total_conflict == "raise":
+        if surely_any(is_lost):
+            normalized_product(list(map(in_numpy, sources)), frame)  # raises, naming the sources
+        return result
+    # The elements in conflict get vacuous sources, since even an unused NaN spoils a gradient.
+    arrays = broadcast(pack_alike([*sources, result], frame.size))[:-1]
+    return product([vacuous_where(is_lost, x) for x in arrays], frame.size, False, True)
 
 
 def vacuous_where_zero(likelihoods: Values, on_total_conflict: OnTotalConflict) -> Values:

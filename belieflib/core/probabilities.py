@@ -24,6 +24,7 @@ from belieflib.kernels.sets.bits import positions_of
 from belieflib.kernels.sets.distinct import find_distinct
 from belieflib.kernels.sets.lists import singletons
 from belieflib.kernels.storage import Packed, pack_batch
+from belieflib.kernels.tensor import Tensor, unwrapped
 from belieflib.kernels.wide import to_floats
 
 if TYPE_CHECKING:
@@ -86,7 +87,8 @@ class Probabilities(Tabular):
     def items(self) -> list[tuple[Any, PerElement]]:
         """List the pairs of a label and its probability, in the frame's order."""
         rows = self._rows()
-        values = [per_element(row, self.shape) for row in rows] if self.shape else rows.tolist()
+        as_arrays = self.shape or type(rows) is Tensor
+        values = [per_element(row, self.shape) for row in rows] if as_arrays else rows.tolist()
         return list(zip(self._frame, values, strict=True))
 
     def to_array(self, labels: FrameLike | None = None) -> LabelArray:
@@ -95,8 +97,17 @@ class Probabilities(Tabular):
         if labels is not None:
             rows = rows[as_frame(labels).positions_in(self._frame)]
         array: LabelArray = views.first_axis_last(rows)
+        if type(rows) is Tensor:
+            return unwrapped(array)  # type: ignore[no-any-return]
         array.flags.writeable = False
         return array
+
+    def to_numpy(self) -> Probabilities:
+        """Return the same in NumPy's floats, copied from any tensors and cut from their graph."""
+        if type(self._values) is not Tensor:
+            return self
+        rows = self._values.to_numpy()
+        return labelled(rows / rows.sum(0), self._frame)
 
     def is_best(self) -> Flags:
         """Which labels are the likeliest, as an array of shape ``(..., n)``. Several may tie."""
@@ -159,7 +170,7 @@ class Probabilities(Tabular):
         return display.probability_display(self._rows(), self._frame, whole)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> LabelArray:
-        return np.array(self.to_array(), dtype=dtype, copy=copy)
+        return np.array(views.first_axis_last(self._rows()), dtype=dtype, copy=copy)
 
     def __iter__(self) -> NoReturn:
         raise UsageError("probabilities are not a sequence: use .items() or np.asarray")
@@ -179,7 +190,7 @@ class Probabilities(Tabular):
 
     def __repr__(self) -> str:
         labels = self._frame._as_argument()
-        if self.shape:
+        if self.shape or type(self._values) is Tensor:
             return f"<Probabilities batch of shape {self.shape} on {labels}>"
         pairs = listed(self.items(), lambda item: f"{item[0]!r}: {item[1]!r}")
         return f"Probabilities({{{pairs}}}, {labels})"

@@ -10,14 +10,16 @@ import numpy as np
 from belieflib.core.errors import UsageError
 from belieflib.core.frame import MANY_LABELS, Frame, SetLike
 from belieflib.core.types import PerElement
-from belieflib.core.votes import label_positions
+from belieflib.core.votes import flags_on_device, label_positions
 from belieflib.kernels import limits
 from belieflib.kernels.arrays.in_place import cap_at_one
-from belieflib.kernels.arrays.totals import per_element, total
+from belieflib.kernels.arrays.sums import sum_by_label
+from belieflib.kernels.arrays.totals import per_element, singleton_masses, total
 from belieflib.kernels.numbers.kinds import Index, Values, zeros
 from belieflib.kernels.sets.bitmasks import flags_from
 from belieflib.kernels.sets.own import OwnSets
 from belieflib.kernels.storage import Packed
+from belieflib.kernels.tensor import Tensor
 from belieflib.kernels.wide import to_floats
 
 
@@ -74,6 +76,8 @@ def one_set(subset: SetLike, frame: Frame, shape: tuple[int, ...]) -> int:
 
 def own_entries(rows: Values, query: Each, frame: Frame) -> PerElement:
     """Pick each batch element's entry for its own label, from an array with a row per label."""
+    if type(rows) is Tensor:
+        return _pick_on_device(rows, query, frame)
     positions, elements, shape = _pair_with_elements(query, frame, rows.shape[1:])
     return per_element(
         cap_at_one(rows.reshape(frame.size, math.prod(rows.shape[1:]))[positions, elements]), shape
@@ -82,6 +86,9 @@ def own_entries(rows: Values, query: Each, frame: Frame) -> PerElement:
 
 def own_totals(mass: Packed, query: Each, frame: Frame, plausibility: bool) -> PerElement:
     """Return the mass, or the `plausibility`, that each batch element gives its own label."""
+    if type(mass.values) is Tensor:
+        rows = sum_by_label(mass.sets, mass.values) if plausibility else singleton_masses(mass)
+        return _pick_on_device(rows.reshape(frame.size, *mass.shape), query, frame)
     positions, elements, shape = _pair_with_elements(query, frame, mass.shape)
     sets, values = mass.sets, to_floats(mass.values)
     if isinstance(sets, OwnSets):
@@ -109,6 +116,26 @@ def own_totals(mass: Packed, query: Each, frame: Frame, plausibility: bool) -> P
     return per_element(cap_at_one(totals), shape)
 
 
+def _pick_on_device(rows: Tensor, query: Each, frame: Frame) -> PerElement:
+    """Pick by flags, so that labels in a tensor never leave their device."""
+    flags, shape = flags_on_device(query.labels, frame, rows), rows.shape[1:]
+    given = flags.shape[1:]
+    if shape and not (
+        len(given) <= len(shape)
+        and all(side in (1, own) for side, own in zip(given[::-1], shape[::-1], strict=False))
+    ):
+        raise _misfit(given, shape)
+    picked = np.where(np.moveaxis(flags, 0, -1), np.moveaxis(rows, 0, -1), 0).sum(-1)
+    return per_element(cap_at_one(picked), picked.shape)
+
+
+def _misfit(given: tuple[int, ...], shape: tuple[int, ...]) -> UsageError:
+    return UsageError(
+        f"the labels have shape {given} and the batch {shape}; "
+        "give one label for each batch element"
+    )
+
+
 def _pair_with_elements(
     query: Each, frame: Frame, shape: tuple[int, ...]
 ) -> tuple[Index, Index, tuple[int, ...]]:
@@ -119,8 +146,5 @@ def _pair_with_elements(
     try:
         positions = np.broadcast_to(positions, shape)
     except ValueError:
-        raise UsageError(
-            f"the labels have shape {positions.shape} and the batch {shape}; "
-            "give one label for each batch element"
-        ) from None
+        raise _misfit(positions.shape, shape) from None
     return positions.ravel(), np.arange(positions.size), shape

@@ -27,12 +27,14 @@ from belieflib.kernels.sets.own import OwnSets
 from belieflib.kernels.storage import (
     Focal,
     Packed,
+    has_tensors,
     pack_alike,
     rows_in_use,
     shape_of,
     share_sets,
     without_zeros,
 )
+from belieflib.kernels.tensor import Tensor
 from belieflib.kernels.wide import Wide, to_floats
 
 T = TypeVar("T")
@@ -81,7 +83,7 @@ def _items(focal: Packed, rows: Index) -> Iterator[tuple[int, Number | Values]]:
     if isinstance(values, Wide):
         columns = [values[row].reshape(focal.shape).copy().narrowed() for row in rows.tolist()]
         columns = [c if isinstance(c, Wide) else per_element(c, focal.shape) for c in columns]
-    elif focal.shape:
+    elif focal.shape or type(values) is Tensor:
         columns = [per_element(values[row], focal.shape) for row in rows.tolist()]
     else:
         columns = values[rows, 0].tolist()
@@ -103,6 +105,8 @@ def last_axis(rows: Packed) -> Values:
 
 def as_array(rows: Packed) -> NDArray[Any]:
     """The values as a read-only array, with their rows along the last axis."""
+    if type(rows.values) is Tensor:
+        return last_axis(rows).array  # type: ignore[no-any-return]
     array: NDArray[Any] = to_floats(last_axis(rows))
     array.flags.writeable = False
     return array
@@ -152,11 +156,12 @@ def mass_table(focal: Focal, frame: Frame) -> Table:
 def mass_repr(focal: Focal, frame: Frame) -> str:
     """A call that builds a small single mass; a summary of anything else."""
     labels = frame._as_argument()
-    if isinstance(focal, Packed) and (focal.shape or len(focal.sets) > 1000):
+    if isinstance(focal, Packed) and (focal.shape or len(focal.sets) > 1000 or has_tensors(focal)):
         count = int(np.count_nonzero(rows_in_use(focal.values)))
         if isinstance(focal.sets, OwnSets):
             count = focal.sets.count_distinct(nonzero(focal.values))
         batch = f"batch of shape {focal.shape} " if focal.shape else ""
+        batch += f"in {focal.values.library.name} " if has_tensors(focal) else ""
         return f"<Mass {batch}with {count:,} focal sets on {labels}>"
     pairs = listed(in_order(focal), lambda item: f"{_key(frame, item[0])}: {item[1]!r}", 32)
     return f"Mass({{{pairs}}}, {labels})"

@@ -12,7 +12,9 @@ from belieflib.core.errors import FrameError, UsageError
 from belieflib.core.frame import Frame
 from belieflib.core.named_arrays import NAMELESS, Axis
 from belieflib.kernels import limits
-from belieflib.kernels.numbers.kinds import Flags, Index
+from belieflib.kernels.numbers.kinds import Flags, Index, surely_any
+from belieflib.kernels.tensor import Tensor, is_tensor
+from belieflib.kernels.tensor_libraries import library_of
 
 NO_DATA = -1  # the position of a batch element that has no label
 _FEW_LABELS = 16
@@ -79,6 +81,28 @@ def label_positions(labels: Any, frame: Frame, nodata: Any = ...) -> Index:
     except ValueError:
         raise UsageError("labels must be an array whose rows are all equally long") from None
     return array if array.size else array.reshape(np.shape(labels))
+
+
+def flags_on_device(labels: Any, frame: Frame, like: Tensor, nodata: Any = ...) -> Any:
+    """A `Tensor` of flags with a row for each of the frame's labels, set where `labels` has it."""
+    library = like.library
+    if not is_tensor(labels):
+        positions = label_positions(labels, frame, nodata)
+        flags = np.equal.outer(np.arange(frame.size), positions)
+        return Tensor(library.constant(flags, like.array), library)
+    if library_of(labels) is not library:
+        raise UsageError(f"the labels must be in {library.name} too, or in NumPy")
+    if not all(isinstance(label, int | float) for label in frame):
+        raise FrameError("labels in a tensor need a frame of numbers, such as range(10)")
+    known = library.constant(np.array(frame.labels), labels)
+    labels = library.xp.astype(labels, known.dtype) if labels.dtype == library.xp.bool else labels
+    chosen = Tensor(library.xp.reshape(known, (-1, *[1] * labels.ndim)) == labels, library)
+    is_stray: Any = ~chosen.any(0)
+    if nodata is not ...:
+        is_stray = is_stray & Tensor((labels != nodata) & (labels == labels), library)
+    if surely_any(is_stray):
+        label_positions(library.to_numpy(labels), frame, nodata)  # raises, and names the label
+    return chosen
 
 
 def named_labels(labels: Any, frame: Frame) -> tuple[Any, tuple[Axis, ...]]:

@@ -12,7 +12,7 @@ from functools import partial, reduce
 from typing import Any, TypeAlias
 
 from belieflib.kernels import limits, small
-from belieflib.kernels.arrays import in_place, moves, own_sets, totals
+from belieflib.kernels.arrays import in_place, moves, own_sets, tensor_product, totals
 from belieflib.kernels.arrays.own_view import OwnSetsView
 from belieflib.kernels.arrays.product import multiply_pairs, multiply_singletons
 from belieflib.kernels.arrays.view import ArrayView
@@ -26,6 +26,7 @@ from belieflib.kernels.numbers.kinds import (
     is_float,
     is_object,
     is_plain,
+    kind_of,
     nonzero,
 )
 from belieflib.kernels.run import as_operand, evaluate
@@ -40,6 +41,7 @@ from belieflib.kernels.storage import (
     compact,
     has_conflict,
     has_own_sets,
+    has_tensors,
     is_moderate,
     is_wasteful,
     kind_in,
@@ -58,7 +60,8 @@ def product(
 ) -> Focal:
     """Sum m₁(A)·m₂(B)·… on the intersection of the sets, or on their `union`.
 
-    With `normalize`, divide by the mass that is not on ∅. Where there is none, all stays on ∅.
+    With `normalize`, divide by the mass that is not on ∅. Where there is none, all stays on ∅,
+    or on tensors the result is NaN.
     """
     if len(sources) == 2:
         a, b = sources
@@ -71,6 +74,8 @@ def product(
     elif len(sources) == 1:
         return _normalize(sources[0], n) if normalize else sources[0]
 
+    if any(map(has_tensors, sources)):
+        return tensor_product.product(pack_alike(sources, n), union, normalize)
     is_batch = any(map(shape_of, sources))
     if is_batch and _suits_own_sets(sources, n, union):
         return compact(own_sets.product(pack_alike(sources, n, True), union, normalize))
@@ -125,6 +130,8 @@ def _normalize(focal: Focal, n: int) -> Focal:
         result := small.rescale({x: focal[x] for x in focal if x}, True)
     ):
         return result
+    if has_tensors(focal):
+        return tensor_product.product([focal], False, True)
     if has_own_sets(focal):
         return compact(own_sets.rescale(focal, True))
     return compact(evaluate(lambda m: in_place.rescale(moves.with_empty_set(m), True), [focal], n))
@@ -220,7 +227,7 @@ def mixture(parts: Sequence[Focal], weights: Sequence[Number | Values], n: int) 
     """Sum wᵢ·mᵢ, where a weight is a number or has one for each batch element."""
     if result := small.mix(parts, weights):
         return result
-    if any(map(has_own_sets, parts)):
+    if any(map(has_own_sets, parts)) and Kind.TENSOR not in _kinds(parts, weights):
         arrays = pack_alike([*parts, *map(as_operand, weights)], n, keep_own_sets=True)
         return compact(own_sets.mix(arrays[: len(parts)], arrays[len(parts) :]))
     if all(map(_fits_a_float, weights)) and max(map(kind_in, parts)) is Kind.FLOAT:
@@ -231,6 +238,10 @@ def mixture(parts: Sequence[Focal], weights: Sequence[Number | Values], n: int) 
         return moves.mix(blocks[: len(parts)], [w.values for w in blocks[len(parts) :]])
 
     return compact(evaluate(mix, [*parts, *map(as_operand, weights)], n, one_pass=True))
+
+
+def _kinds(parts: Sequence[Focal], weights: Sequence[Number | Values]) -> set[Kind]:
+    return {*map(kind_in, parts), *map(kind_of, weights)}
 
 
 def _fits_a_float(number: Number | Values) -> bool:

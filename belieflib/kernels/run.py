@@ -16,6 +16,7 @@ from belieflib.kernels.errors import BeliefError
 from belieflib.kernels.numbers.kinds import Flags, Index, Kind, Values, convert, is_object
 from belieflib.kernels.sets.lists import Sets
 from belieflib.kernels.storage import Focal, Packed, kind_in, pack, pack_alike, pack_batch
+from belieflib.kernels.tensor import Tensor
 from belieflib.kernels.wide import PartlyWide, Wide, assembled
 
 Kernel: TypeAlias = Callable[..., Packed]
@@ -35,6 +36,8 @@ def evaluate(
     With `one_pass`, it reads each number about once, and so gains little from the cache.
     """
     arrays, is_wide = _packed(operands, n)
+    if type(arrays[0].values) is Tensor:  # its library runs it whole, and reports no underflow
+        return kernel(*broadcast(arrays))._replace(shape=shared_shape(arrays))
     for array in arrays:
         height = max(height, array.sets.count)
     shape = shared_shape(arrays)
@@ -162,7 +165,7 @@ def with_batch_axes(operand: Packed, axes: int) -> Values:
 
 def as_operand(values: Values) -> Focal:
     """Wrap a number, or an array with one for each batch element, so that `evaluate` takes it."""
-    if isinstance(values, np.ndarray | Wide):
+    if isinstance(values, np.ndarray | Wide | Tensor):
         return pack_batch(Sets.of((0,), 1), values[None])
     return {0: values}
 

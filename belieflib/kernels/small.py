@@ -16,6 +16,7 @@ from belieflib.kernels.numbers.logs import entropy, logs_by_size
 from belieflib.kernels.numbers.symbols import simplify
 from belieflib.kernels.sets.bits import positions_of
 from belieflib.kernels.storage import Focal, Small
+from belieflib.kernels.tensor import Tensor
 from belieflib.kernels.wide import Wide
 
 
@@ -67,7 +68,7 @@ def mix(parts: Sequence[Focal], weights: Sequence[Number]) -> Small | None:
         if type(part) is not dict:
             return None
         if type(weight) is not float:
-            if isinstance(weight, np.ndarray | Wide):
+            if isinstance(weight, np.ndarray | Wide | Tensor):
                 return None
             if type(next(iter(part.values()))) is float and is_plain(weight):
                 weight = weight.numerator / weight.denominator  # Fractions are slow to multiply

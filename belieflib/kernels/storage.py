@@ -25,6 +25,7 @@ from belieflib.kernels.numbers.kinds import (
 from belieflib.kernels.sets.bitmasks import masks_from
 from belieflib.kernels.sets.lists import Sets, as_slice, powerset
 from belieflib.kernels.sets.own import OwnSets
+from belieflib.kernels.tensor import Tensor, first_tensor
 from belieflib.kernels.wide import Wide
 
 
@@ -78,13 +79,15 @@ def kind_in(focal: Focal) -> Kind:
 
 
 def has_conflict(focal: Focal) -> bool:
-    """Whether any batch element has mass on ∅."""
+    """Whether any batch element has mass on ∅. On tensors, whether any may have."""
     if isinstance(focal, dict):
         return 0 in focal
     if isinstance(focal.sets, OwnSets):
         is_listed = focal.sets.catalogue.find(0) is not None
         return is_listed and bool((focal.sets.equal_to(0) & nonzero(focal.values)).any())
     row = focal.sets.find(0)
+    if type(focal.values) is Tensor:
+        return row is not None
     return row is not None and bool(np.count_nonzero(nonzero(focal.values[row])))
 
 
@@ -102,6 +105,24 @@ def is_moderate(focal: Focal) -> TypeGuard[Small]:
 def has_own_sets(focal: Focal) -> TypeGuard[Packed]:
     """Whether this is a batch whose elements each have their own sets."""
     return type(focal) is Packed and type(focal.sets) is OwnSets
+
+
+def has_tensors(focal: Focal) -> TypeGuard[Packed]:
+    """Whether the values are in an array of PyTorch, JAX or a library like them."""
+    return type(focal) is Packed and type(focal.values) is Tensor
+
+
+def in_numpy(focal: Focal) -> Focal:
+    """The same mass on the host, in float64 with no gradient. Tiny masses keep their exponents."""
+    if not has_tensors(focal):
+        return focal
+    tensor = focal.values
+    if tensor.scaled is None:
+        values = tensor.to_numpy()
+    else:
+        mantissa, exponent = map(tensor.library.to_numpy, tensor.scaled)
+        values = Wide(mantissa, exponent.astype(np.int64))
+    return compact(focal._replace(values=values / values.sum(0)))
 
 
 def is_wasteful(sets: int, rows: int, elements: int) -> bool:
@@ -152,6 +173,12 @@ def pack_alike(operands: Sequence[Focal], n: int, keep_own_sets: bool = False) -
 def _converted_alike(operands: Sequence[Focal], n: int) -> list[Packed]:
     kinds = [kind_in(operand) for operand in operands]
     kind, result = max(kinds), []
+    if kind is Kind.TENSOR:
+        packed = [
+            share_sets(x) if type(x) is Packed else _as_column(x, n, object) for x in operands
+        ]
+        lift = first_tensor([x.values for x in packed]).lift
+        return [Packed(sets, lift(values), shape) for sets, values, shape in packed]
     for operand, own in zip(operands, kinds, strict=True):
         if isinstance(operand, dict):
             sets, values, shape = _as_column(operand, n, float if own is Kind.FLOAT else object)
@@ -178,6 +205,8 @@ def pack(focal: Focal, n: int) -> Packed:
 def compact(focal: Packed) -> Focal:
     """Drop a result's unused sets, unless it is a full table, and make it a dict if it is small."""
     sets, values, shape = focal
+    if type(values) is Tensor:  # a mass of 0 may have a gradient
+        return focal
     if isinstance(values, Wide):
         values = values.narrowed()
     if isinstance(sets, OwnSets):
@@ -210,7 +239,9 @@ def _compact_own_sets(sets: OwnSets, values: Values, shape: tuple[int, ...]) -> 
 
 
 def rows_in_use(values: Values) -> Flags:
-    """Which rows are not all zero. An empty batch keeps all."""
+    """Which rows are not all zero. An empty batch keeps all, and so does a tensor."""
+    if type(values) is Tensor:
+        return np.ones(len(values), bool)
     if values.shape[1] <= 1:
         return nonzero(values[:, 0]) if values.shape[1] else np.ones(len(values), bool)
     used = nonzero(values[:, 0])

@@ -10,12 +10,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from belieflib.kernels import limits
-from belieflib.kernels.arrays.sums import selected_sums
+from belieflib.kernels.arrays.sums import group_sum, selected_sums
 from belieflib.kernels.numbers.kinds import Values, is_float, is_object, map_entries, nonzero, zeros
 from belieflib.kernels.numbers.symbols import simplify
 from belieflib.kernels.sets.distinct import merge_lists
 from belieflib.kernels.sets.plans import Plan
 from belieflib.kernels.storage import Packed
+from belieflib.kernels.tensor import Tensor
 from belieflib.kernels.wide import to_floats
 
 
@@ -48,6 +49,12 @@ def add_masses(parts: Sequence[Packed], reuse_first: bool = False) -> Packed:
     sets, values, shape = parts[0]
     if len(parts) == 2 and sets is parts[1].sets:
         return Packed(sets, values + parts[1].values, shape)
+    if any(type(part.values) is Tensor for part in parts):
+        union, places = merge_lists(*(part.sets for part in parts))
+        index = np.concatenate([np.arange(len(union))[rows] for rows in places])
+        used, index = np.unique(index, return_inverse=True)  # an unused ∅ would never be dropped
+        joined = np.concatenate([part.values for part in parts])
+        return Packed(union.take(used), group_sum(joined, index, len(used)), shape)
     if reuse_first and len(parts) == 2 and parts[1].sets.count == 1:
         row = sets.find(parts[1].sets.masks[0])
         if row is not None:
@@ -95,6 +102,8 @@ def rescale(fresh: Packed, normalize: bool) -> Packed:
 def cap_at_one(totals: Values) -> Values:
     """Keep new totals of masses from passing 1 by rounding."""
     totals = to_floats(totals)
+    if type(totals) is Tensor:  # the excess is only rounding, so the gradient stays
+        return totals - np.maximum(totals.detached() - 1, 0)
     if is_float(totals) and (totals.size < 4096 or totals.max() > 1):
         np.minimum(totals, 1, out=totals)
     return totals

@@ -14,11 +14,14 @@ from belieflib.kernels.sets.bitmasks import Bitmasks, bitmasks_from
 from belieflib.kernels.sets.distinct import find_distinct
 from belieflib.kernels.sets.lists import Sets
 from belieflib.kernels.storage import Packed
+from belieflib.kernels.tensor import Tensor
 
 
 def image(focal: Packed, targets: Bitmasks, n: int) -> Packed:
     """Move each row to its target, a set of `n` labels, adding up those that meet."""
     sets, index = find_distinct(targets, n)
+    if type(focal.values) is Tensor and index.all():  # an unused ∅ would never be dropped
+        sets, index = sets.take(slice(1, None)), index - 1
     return Packed(sets, group_sum(focal.values, index, len(sets)), focal.shape)
 
 

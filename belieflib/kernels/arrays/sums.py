@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from belieflib.kernels import limits
 from belieflib.kernels.numbers.kinds import Index, Values, is_float, is_object, zeros
 from belieflib.kernels.sets.lists import Sets
+from belieflib.kernels.tensor import Tensor
 from belieflib.kernels.wide import Wide
 
 _UNTHREADED = 2**18  # OpenBLAS does a product of this many terms on one thread
@@ -46,6 +47,8 @@ def sum_by_set(sets: Sets, values: Values) -> Values:
 def group_sum(values: Values, index: Index, size: int) -> Values:
     """Add row i of a 2-D array into row ``index[i]`` of `size` rows."""
     rows, width = values.shape
+    if type(values) is Tensor:
+        return values.group_sum(index, size)
     if is_object(values):
         out = zeros((size, width), values)
         np.add.at(out, index, values)
@@ -67,6 +70,8 @@ def selected_sums(selection: NDArray[Any], values: Values) -> Values:
     """The matrix product of a 0/1 matrix with a 2-D array."""
     if is_float(values):
         return matrix_product(selection.astype(float, copy=False), values)
+    if type(values) is Tensor:
+        return values.lift(selection) @ values
     rows, columns = np.nonzero(selection)
     return group_sum(values[columns], rows, len(selection))
 
@@ -83,6 +88,11 @@ def sums_of_others(values: Values) -> Values:
     rows = len(values)
     if rows <= 32:
         return selected_sums(1 - np.eye(rows), values)
+    if type(values) is Tensor:  # the sum of the rows before, and of the rows after
+        before, after = (
+            np.concatenate([0 * x[:1], np.cumsum(x[:-1], 0)]) for x in (values, values[::-1])
+        )
+        return before + after[::-1]
     # The others are a row's partner and every other pair.
     pairs = values[::2].copy()
     pairs[: rows // 2] += values[1::2]

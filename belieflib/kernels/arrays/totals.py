@@ -20,6 +20,7 @@ from belieflib.kernels.numbers.kinds import (
 from belieflib.kernels.run import evaluate
 from belieflib.kernels.sets.lists import singletons
 from belieflib.kernels.storage import Focal, Packed
+from belieflib.kernels.tensor import Tensor
 from belieflib.kernels.wide import to_floats
 
 
@@ -64,6 +65,8 @@ def singleton_masses(focal: Packed) -> Values:
 
 def per_element(values: Values, shape: tuple[int, ...]) -> Number | Values:
     """A flat row as users get it: a Python number, or a read-only array in the batch's shape."""
+    if type(values) is Tensor:
+        return values.reshape(shape).array
     values = to_floats(values)
     if not shape:
         return values.item()

@@ -19,6 +19,7 @@ from belieflib.kernels.numbers.kinds import (
     is_object,
     kind_of,
     nonzero,
+    surely_all,
     zeros,
 )
 from belieflib.kernels.numbers.logs import entropy, log2, logs_by_size, weighted_total
@@ -55,7 +56,7 @@ class ArrayView:
         totals = self._by_set(weights)
         # A weightless set adds nothing here: each of its labels is multiplied by zero.
         has_weight = nonzero(totals)
-        all_weigh = np.count_nonzero(has_weight) == has_weight.size
+        all_weigh = surely_all(has_weight)
         units = self.values / (totals if all_weigh else np.where(has_weight, totals, 1))
         shares = weights * self._by_label(units)
         if is_float(totals) and not totals.max(initial=0) + shares.max(initial=0) < np.inf:

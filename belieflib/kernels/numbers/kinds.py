@@ -11,13 +11,14 @@ from numpy.typing import NDArray
 
 from belieflib.kernels import limits
 from belieflib.kernels.numbers.symbols import as_expression, is_zero, simplify
+from belieflib.kernels.tensor import Tensor, first_tensor
 from belieflib.kernels.wide import PartlyWide, Wide
 
 Number: TypeAlias = Any
 """An int, a Fraction, a float or a SymPy expression."""
 
 Values: TypeAlias = Any
-"""A float64 array, a `Wide` array, or an object array of Fractions or of expressions."""
+"""A float64 array, a `Wide` array, a `Tensor`, or an object array of Fractions or of expressions."""
 
 Index: TypeAlias = NDArray[np.intp]
 Flags: TypeAlias = NDArray[np.bool_]
@@ -31,10 +32,11 @@ class Kind(IntEnum):
     FLOAT = 2
     WIDE = 3
     SYMBOLIC = 4
+    TENSOR = 5
 
 
 _KINDS = {int: Kind.INTEGER, Fraction: Kind.FRACTION, float: Kind.FLOAT, Wide: Kind.WIDE}
-_KINDS[PartlyWide] = Kind.WIDE
+_KINDS |= {PartlyWide: Kind.WIDE, Tensor: Kind.TENSOR}
 
 
 def kind_of(values: Values | Number) -> Kind:
@@ -54,6 +56,8 @@ def convert(values: Values | Number, kind: Kind) -> Values:
     """An array of the given number type. Integers alone become floats, as division makes them."""
     if kind is Kind.WIDE:
         return Wide.of(values)
+    if kind is Kind.TENSOR and type(values) is Tensor:
+        return values
     if kind is Kind.FRACTION:
         return map_entries(Fraction, values)
     if kind is Kind.SYMBOLIC:
@@ -69,6 +73,8 @@ def convert(values: Values | Number, kind: Kind) -> Values:
 def convert_alike(*operands: Values | Number) -> list[Values]:
     """The operands as arrays of one number type."""
     kind = max(map(kind_of, operands))
+    if kind is Kind.TENSOR:
+        return list(map(first_tensor(operands).lift, operands))
     arrays = [convert(operand, kind) for operand in operands]
     # A Fraction that is too small for a float has become wide, and the floats must follow it.
     if kind is Kind.FLOAT and not all(map(is_float, arrays)):
@@ -107,6 +113,8 @@ def zeros(shape: tuple[int, ...], like: Values) -> Values:
     """Zeros of the same number type as `like`."""
     if is_object(like):
         return np.full(shape, 0 * like.flat[0] if like.size else Fraction(0), dtype=object)
+    if type(like) is Tensor:
+        return np.broadcast_to(like.lift(0), shape)
     return Wide(np.zeros(shape)) if isinstance(like, Wide) else np.zeros(shape)
 
 
@@ -116,8 +124,25 @@ def blank(shape: tuple[int, ...], like: Values) -> Values:
 
 
 def nonzero(values: Values) -> Flags:
-    """Which entries are not zero."""
+    """Which entries are not zero. The flags of a tensor stay on its device."""
+    if type(values) is Tensor:
+        return values != 0  # type: ignore[no-any-return]
     return np.asarray(values.are_nonzero() if isinstance(values, Wide) else values != 0, dtype=bool)
+
+
+def surely_all(flags: Flags) -> bool:
+    """Whether a shortcut for all flags being true may be taken. On tensors none is."""
+    return type(flags) is not Tensor and np.count_nonzero(flags) == flags.size
+
+
+def surely_any(flags: Flags) -> bool:
+    """Whether a check has found a fault. A compiler's trace has no values, and so finds none."""
+    return bool(flags.any().known() if isinstance(flags, Tensor) else flags.any())
+
+
+def on_host(values: Values) -> Values:
+    """A NumPy copy of a tensor, to word an error with. Other values stay as they are."""
+    return values.to_numpy() if type(values) is Tensor else values
 
 
 def zero_within_error(values: Values, error: Values | float) -> Values:
@@ -130,7 +155,7 @@ def zero_within_error(values: Values, error: Values | float) -> Values:
 def divide_where_nonzero(numerator: Values, denominator: Values) -> Values:
     """The quotient, or the numerator itself where the denominator is zero."""
     usable = nonzero(denominator)
-    if np.count_nonzero(usable) < usable.size:
+    if not surely_all(usable):
         denominator = np.where(usable, denominator, 1)
     return numerator / denominator
 

@@ -20,6 +20,7 @@ from belieflib.kernels.numbers.kinds import (
     kind_of,
     map_entries,
     nonzero,
+    surely_all,
 )
 from belieflib.kernels.wide import Wide, to_floats
 
@@ -33,13 +34,13 @@ def log2(values: Values | Number) -> Values:
         return map_entries(lambda value: sympy.log(value or 1, 2), values)
     values = convert(values, max(kind, Kind.FLOAT))
     usable = nonzero(values)
-    return np.log2(
-        values if np.count_nonzero(usable) == usable.size else np.where(usable, values, 1)
-    )
+    return np.log2(values if surely_all(usable) else np.where(usable, values, 1))
 
 
 def exp2(logarithms: Values, like: Values) -> Values:
     """Undo `log2`, in wide numbers if `like` is."""
+    if kind_of(logarithms) is Kind.TENSOR:
+        return 2.0**logarithms
     if not isinstance(like, Wide):
         return np.exp2(logarithms)
     whole = np.floor(logarithms)
