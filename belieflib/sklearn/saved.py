@@ -35,7 +35,9 @@ class ProbabilityFusion(LearnedFusion, BaseEstimator):  # type: ignore[misc]
         rule, probability, rule_options: As in `EvidentialFusionClassifier`.
 
     Attributes:
-        classes_, frame_, class_prior_, reliabilities_, class_reliabilities_, powers_: As there.
+        classes_: The classes. `frame_` is their frame.
+        reliabilities_: As in `EvidentialFusionClassifier`. So are `class_reliabilities_`,
+            `powers_` and `class_prior_`.
 
     >>> camera = [[0.9, 0.1], [0.8, 0.2], [0.3, 0.7], [0.1, 0.9]]
     >>> sound = [[0.4, 0.6], [0.6, 0.4], [0.6, 0.4], [0.4, 0.6]]
