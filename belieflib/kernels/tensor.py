@@ -6,8 +6,10 @@ the values keep their library, device and graph. Whatever would need them on the
 
 from __future__ import annotations
 
+import inspect
 import math
 import operator
+import re
 import sys
 from collections.abc import Callable, Sequence
 from functools import cache, partial
@@ -23,11 +25,30 @@ from belieflib.kernels.tensor_libraries import Library, library_of
 class NeedsNumPyError(BeliefError, TypeError):
     """The operation works only on NumPy's numbers, and was given tensors."""
 
-    def __init__(self, operation: str = "this operation") -> None:
+    def __init__(self, operation: str | None = None) -> None:
+        operation = operation or _name_of_call()
         super().__init__(
             f"{operation} needs NumPy and cannot keep a gradient; convert a mass or probabilities "
             "with .to_numpy(), and a tensor with .detach().cpu().numpy() or np.asarray"
         )
+
+
+def _name_of_call() -> str:
+    """Name the function of belieflib that the user called, wherever below it the error arises."""
+    name, frame = "this operation", inspect.currentframe()
+    while frame and frame.f_globals.get("__name__", "").startswith(("belieflib.", "numpy")):
+        is_ours = frame.f_globals["__name__"].startswith("belieflib.")
+        if is_ours and not re.match(r"_|Tensor|NeedsNumPy|.*<", frame.f_code.co_qualname):
+            name = frame.f_code.co_qualname.removesuffix(".__init__")
+        frame = frame.f_back
+    return name
+
+
+def refuse_tensors(*values: object) -> None:
+    """Raise `NeedsNumPyError` if any of these is a tensor, wrapped or not."""
+    for value in values:
+        if type(value) is Tensor or is_tensor(value):
+            raise NeedsNumPyError
 
 
 def is_tensor(value: object) -> bool:
@@ -88,6 +109,12 @@ class Tensor:
         like = self.array if self.library.is_float(self.array) else self._as_floats()
         return Tensor(self.library.constant(floats, like, like.dtype), self.library)
 
+    def filled(self, shape: tuple[int, ...], number: float) -> Tensor:
+        """One number throughout, in this tensor's library, dtype and device."""
+        return Tensor(
+            self.library.full(shape, number, self.library.as_floats(self.array)), self.library
+        )
+
     def apply(self, name: str, *arguments: Any, **options: Any) -> Tensor:
         """Call a function of the array API standard on the array."""
         return Tensor(
@@ -142,7 +169,7 @@ class Tensor:
     def reshape(self, *shape: Any) -> Tensor:
         new = tuple(shape[0]) if shape and isinstance(shape[0], tuple | list) else shape
         if new == self.array.shape:
-            return self.copy()
+            return Tensor(self.array, self.library, self.scaled)
         return self.rearranged(lambda x: self.library.xp.reshape(x, new))
 
     def take(self, index: Any, axis: int) -> Tensor:
@@ -156,7 +183,7 @@ class Tensor:
         return Tensor(self.array, self.library, self.scaled)
 
     def sum(self, axis: Any = None, keepdims: bool = False) -> Tensor:
-        return self.apply("sum", axis=axis, keepdims=keepdims)
+        return Tensor(self.library.sum(self.array, axis, keepdims), self.library)
 
     def max(self, axis: Any = None, keepdims: bool = False) -> Tensor:
         return self.apply("max", axis=axis, keepdims=keepdims)
@@ -173,6 +200,10 @@ class Tensor:
     def group_sum(self, index: NDArray[Any], size: int) -> Tensor:
         """Add row i of a 2-D array into row ``index[i]`` of `size` rows."""
         return Tensor(self.library.group_sum(self.array, index, size), self.library)
+
+    def group_max(self, index: NDArray[Any], size: int) -> Tensor:
+        """The greatest of the rows that share an index, and −∞ where there are none."""
+        return Tensor(self.library.group_max(self.array, index, size), self.library)
 
     def __len__(self) -> int:
         return int(self.array.shape[0])
@@ -327,7 +358,9 @@ def _broadcast_to(values: Tensor, shape: Sequence[int]) -> Tensor:
 
 
 def _move_axis(values: Tensor, source: int, destination: int) -> Tensor:
-    return values.rearranged(lambda x: values.library.xp.moveaxis(x, source, destination))
+    axes = list(range(values.ndim))
+    axes.insert(destination % len(axes), axes.pop(source))
+    return values.transpose(*axes)
 
 
 def _join(name: str, parts: Sequence[Any], axis: int = 0) -> Tensor:

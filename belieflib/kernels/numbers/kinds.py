@@ -114,7 +114,7 @@ def zeros(shape: tuple[int, ...], like: Values) -> Values:
     if is_object(like):
         return np.full(shape, 0 * like.flat[0] if like.size else Fraction(0), dtype=object)
     if type(like) is Tensor:
-        return np.broadcast_to(like.lift(0), shape)
+        return like.filled(shape, 0)
     return Wide(np.zeros(shape)) if isinstance(like, Wide) else np.zeros(shape)
 
 
@@ -164,6 +164,9 @@ def not_below(values: Values, bar: Values) -> Flags:
     """Which values reach the bar, or tie with it. Only floats get a tolerance."""
     if is_object(values):
         return np.asarray(values >= bar, dtype=bool)
+    if type(values) is Tensor:
+        tolerance = max(limits.TIE_TOLERANCE, 2 * float(values.precision.eps))
+        return values >= bar - tolerance * abs(bar)  # type: ignore[no-any-return]
     return np.asarray(values >= bar - limits.TIE_TOLERANCE * abs(bar))
 
 
