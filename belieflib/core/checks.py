@@ -194,10 +194,9 @@ def at_least(value: Any, least: int, what: str, most: int | None = None) -> Numb
 
 def _leaves(values: Tensor, least: float, most: float) -> bool:
     """Whether a tensor is known to have an entry that is not finite and within these bounds."""
-    values = values.detached()
-    if not values.size or (lowest := values.min().known()) is None:
+    if not values.size or (bounds := values.library.bounds(values.array)) is None:
         return False
-    highest = values.max().known() or 0.0
+    lowest, highest = bounds
     return not (least <= lowest and highest <= most and highest < math.inf)
 
 

@@ -138,7 +138,11 @@ def _from_evidence(rows: Values, offset: int, prior: Any, frame: Frame) -> Focal
         out = np.concatenate([block.values - offset, rest.values])
         return _singletons_and_rest(out / out.sum(0), n)
 
-    return compact(evaluate(shares, [pack_batch(singletons(n), rows), as_operand(prior)], n))
+    given = pack_batch(singletons(n), rows)
+    if type(rows) is Tensor and type(prior) is int:  # a training step is mostly overhead
+        rest = Packed(given.sets, rows.filled((1, given.values.shape[1]), prior))
+        return shares(given, rest)._replace(shape=given.shape)
+    return compact(evaluate(shares, [given, as_operand(prior)], n))
 
 
 def from_votes(labels: Any, confidence: Any, frame: Frame, nodata: Any) -> Focal:

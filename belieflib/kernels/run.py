@@ -37,7 +37,8 @@ def evaluate(
     """
     arrays, is_wide = _packed(operands, n)
     if type(arrays[0].values) is Tensor:  # its library runs it whole, and reports no underflow
-        return kernel(*broadcast(arrays))._replace(shape=shared_shape(arrays))
+        result = kernel(*(blocks := broadcast(arrays)))
+        return Packed(result.sets, result.values, blocks[0].shape)
     for array in arrays:
         height = max(height, array.sets.count)
     shape = shared_shape(arrays)

@@ -165,6 +165,8 @@ def pack_alike(operands: Sequence[Focal], n: int, keep_own_sets: bool = False) -
             break
     else:
         return result
+    if all(map(has_tensors, operands)):
+        return list(operands)  # type: ignore[arg-type]
     if not keep_own_sets:
         operands = [x if isinstance(x, dict) else share_sets(x) for x in operands]
     return _converted_alike(operands, n)

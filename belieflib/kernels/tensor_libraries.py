@@ -41,6 +41,19 @@ class Library:
         """An array from the host, on the device of `like`."""
         return self.xp.asarray(values, dtype=dtype, device=like.device)
 
+    def full(self, shape: tuple[int, ...], number: float, like: Any) -> Any:
+        """One number throughout, with the dtype and device of `like`."""
+        return self.xp.broadcast_to(self.constant(np.array(number), like, like.dtype), shape)
+
+    def sum(self, array: Any, axis: Any, keepdims: bool) -> Any:
+        """Add up along an axis."""
+        return self.xp.sum(array, axis=axis, keepdims=keepdims)
+
+    def bounds(self, array: Any) -> tuple[float, float] | None:
+        """The least and the greatest entry, or None while a compiler traces them."""
+        least, most = (self.known(end(self.detach(array))) for end in (self.xp.min, self.xp.max))
+        return None if least is None or most is None else (least, most)
+
     def detach(self, array: Any) -> Any:
         """The array with no gradient."""
         return array
@@ -87,6 +100,23 @@ class Library:
 
 
 class _Torch(Library):
+    """PyTorch's own methods also spare the overhead of the standard's wrappers."""
+
+    def full(self, shape: tuple[int, ...], number: float, like: Any) -> Any:
+        return like.new_full(shape, number)
+
+    def sum(self, array: Any, axis: Any, keepdims: bool) -> Any:
+        return array.sum(axis, keepdims)
+
+    def bounds(self, array: Any) -> tuple[float, float] | None:
+        if self.is_traced(array):
+            return None
+        array = array.detach()
+        try:
+            return array.amin().item(), array.amax().item()
+        except RuntimeError:  # under torch.vmap
+            return None
+
     def constant(self, values: NDArray[Any], like: Any, dtype: Any = None) -> Any:
         return self.xp.as_tensor(values, dtype=dtype, device=like.device)
 
@@ -114,7 +144,7 @@ class _Torch(Library):
         return array.index_select(axis, self.constant(index, array))
 
     def group_sum(self, array: Any, index: NDArray[Any], size: int) -> Any:
-        return array.new_zeros((size, array.shape[1])).index_add(
+        return array.new_zeros((size, array.shape[1])).index_add_(
             0, self.constant(index, array), array
         )
 

@@ -67,7 +67,7 @@ def group_sum(values: Values, index: Index, size: int) -> Values:
 
 
 def selected_sums(selection: NDArray[Any], values: Values) -> Values:
-    """The matrix product of a 0/1 matrix with a 2-D array."""
+    """The matrix product of a 0/1 matrix with a 2-D array. Floats and tensors take any matrix."""
     if is_float(values):
         return matrix_product(selection.astype(float, copy=False), values)
     if type(values) is Tensor:

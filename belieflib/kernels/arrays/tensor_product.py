@@ -41,6 +41,7 @@ def product(sources: Sequence[Packed], union: bool, normalize: bool) -> Packed:
         others = [Packed(Sets.of([(1 << n) - 1], n), first.values.lift([[1]]))]
     sets, steps = first.sets, []
     for other in others:
+        first.values.lift(other.values)  # refuses another library
         steps.append(pairs := _pairs(sets, other.sets, union, normalize))
         sets = pairs.sets
         limits.check_size(len(pairs.left) * first.values.shape[1], limits.MAX_NUMBERS, "numbers")
@@ -78,7 +79,7 @@ def vacuous_where(flags: Any, focal: Packed) -> Packed:
 
 def _multiply(a: Packed, step: tuple[Pairs, Packed]) -> Packed:
     (left, right, targets, sets, clashes), b = step
-    library = a.values.lift(b.values).library
+    library = a.values.library
     terms = library.take(a.values.array, left) * library.take(b.values.array, right)
     if clashes:
         terms, targets = library.xp.concat([terms, _clashing(a, b).array]), np.append(targets, 0)
@@ -99,12 +100,11 @@ def _is_safe(sets: Sets, values: Tensor) -> bool:
     The frame's mass only falls, and is a part of every plausibility. So it is enough that it
     stays far above underflow or, if the frame has no mass, that every set's does.
     """
-    row = sets.find((1 << sets.n) - 1)
-    watched = values.detached() if row is None else values.detached()[row]
-    if not watched.size:
+    if not values.size:
         return True
-    least = watched.min().known()
-    return least is not None and least >= float(values.precision.smallest_normal) ** 0.5
+    library, row = values.library, sets.find((1 << sets.n) - 1)
+    bounds = library.bounds(values.array if row is None else library.detach(values.array)[row, :])
+    return bounds is not None and bounds[0] >= float(values.precision.smallest_normal) ** 0.5
 
 
 def _pairs(a: Sets, b: Sets, union: bool, skip_empty: bool) -> Pairs:

@@ -24,6 +24,7 @@ from belieflib.kernels.numbers.kinds import (
 )
 from belieflib.kernels.numbers.logs import entropy, log2, logs_by_size, weighted_total
 from belieflib.kernels.storage import Packed
+from belieflib.kernels.tensor import Tensor
 
 
 class ArrayView:
@@ -50,6 +51,8 @@ class ArrayView:
         return totals[0], totals[1]
 
     def equal_shares(self) -> Any:
+        if type(self.values) is Tensor and self.sets.is_short:  # one step of the graph, not two
+            return selected_sums(self.sets.equal_shares, self.values)
         return self._share_equally(self.values)
 
     def shares(self, weights: Any) -> Any:

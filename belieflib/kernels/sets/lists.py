@@ -171,13 +171,23 @@ class Sets:
 
     def membership_slabs(self) -> Iterator[tuple[slice, NDArray[Any]]]:
         """Yield the 0/1 matrix of sets by labels, some rows at a time."""
-        if self.count <= limits.FEW_SETS and self.n <= 64:
+        if self.is_short:
             yield slice(None), self._matrix
             return
         step = max(1, limits.SLAB_NUMBERS // self.n)
         for start in range(0, max(self.count, 1), step):
             rows = slice(start, start + step)
             yield rows, flags_from(self.bitmasks[:, rows], self.n)
+
+    @property
+    def is_short(self) -> bool:
+        """Whether the matrix of sets by labels is small enough to keep."""
+        return self.count <= limits.FEW_SETS and self.n <= 64
+
+    @cached_property
+    def equal_shares(self) -> NDArray[np.float64]:
+        """For a short list, the share of each set that each label gets, with a row per label."""
+        return np.asarray(self._matrix.T / np.maximum(self.sizes, 1), order="C")
 
     @cached_property
     def _matrix(self) -> NDArray[np.float64]:
