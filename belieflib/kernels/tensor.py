@@ -149,7 +149,7 @@ class Tensor:
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return tuple(self.array.shape)
+        return self.library.shape(self.array)
 
     @property
     def ndim(self) -> int:
@@ -223,7 +223,9 @@ class Tensor:
         """The index as every library takes it, unless it steps backwards."""
         sides, out = iter(self.shape), list(parts)
         for place, part in enumerate(parts):
-            if part is not None:
+            if part == slice(None):  # reading this side would fix it in compiled code
+                next(sides, 0)
+            elif part is not None:
                 out[place] = picked = range(next(sides, 0))[part]
                 if isinstance(picked, range):
                     if picked.step < 0:

@@ -54,6 +54,10 @@ class Library:
         least, most = (self.known(end(self.detach(array))) for end in (self.xp.min, self.xp.max))
         return None if least is None or most is None else (least, most)
 
+    def shape(self, array: Any) -> tuple[int, ...]:
+        """The array's shape, as a tuple that can be hashed."""
+        return tuple(array.shape)
+
     def detach(self, array: Any) -> Any:
         """The array with no gradient."""
         return array
@@ -120,6 +124,11 @@ class _Torch(Library):
     def constant(self, values: NDArray[Any], like: Any, dtype: Any = None) -> Any:
         return self.xp.as_tensor(values, dtype=dtype, device=like.device)
 
+    def shape(self, array: Any) -> tuple[int, ...]:
+        if not _is_fake(array):
+            return tuple(array.shape)
+        return tuple(x if type(x) is int else _varying_side()(x.node) for x in array.shape)
+
     def detach(self, array: Any) -> Any:
         return array.detach()
 
@@ -182,6 +191,14 @@ class _Jax(Library):
 
     def group_max(self, array: Any, index: NDArray[Any], size: int) -> Any:
         return self.xp.full((size, array.shape[1]), -np.inf, array.dtype).at[index].max(array)
+
+
+@cache
+def _varying_side() -> Any:
+    """The type of a side that `torch.compile` lets vary between calls. Its own has no hash."""
+    import torch
+
+    return type("VaryingSide", (torch.SymInt,), {"__hash__": lambda _: 0})
 
 
 def _is_fake(array: Any) -> bool:
