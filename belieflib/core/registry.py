@@ -10,8 +10,11 @@ from typing import Any, Generic, Protocol, TypeAlias, TypeVar
 
 from belieflib.core.entry_points import Offers
 from belieflib.core.errors import DomainError, RegistryError, UsageError
-from belieflib.core.mass import Mass
+from belieflib.core.mass import Mass, storage_of
+from belieflib.core.probabilities import Probabilities
 from belieflib.core.text import listed
+from belieflib.kernels.storage import has_tensors
+from belieflib.kernels.tensor import NeedsNumPyError, Tensor, is_tensor
 
 Domain: TypeAlias = Callable[[Mass], str | None]
 """Says why a mass is out of bounds, or returns None."""
@@ -46,6 +49,7 @@ class Entry(Protocol):
     laws: frozenset[Law]
     reference: str | None
     domain: Domain | None
+    differentiable: bool | None
     options: tuple[str, ...]
     required_options: tuple[str, ...]
     signature: inspect.Signature
@@ -114,6 +118,7 @@ def declared(
     laws: Iterable[Law],
     reference: str | None,
     domain: Domain | None,
+    differentiable: bool | None,
 ) -> Any:
     """Make `wrapper` an entry that stands for `function`."""
     update_wrapper(wrapper, function, updated=())
@@ -122,6 +127,9 @@ def declared(
     wrapper.laws, wrapper.reference, wrapper.domain = frozenset(laws), reference, domain
     if unknown := [law for law in wrapper.laws if not isinstance(law, Law)]:
         raise UsageError(f"laws must be members of Law, not {listed(unknown)}")
+    if differentiable is not None and type(differentiable) is not bool:
+        raise UsageError(f"differentiable must be True, False or None, not {differentiable!r}")
+    wrapper.differentiable = differentiable
     wrapper.signature = inspect.signature(function)
     named = [
         parameter
@@ -149,6 +157,21 @@ def check_domain(entry: Entry, mass: Mass) -> None:
     """Refuse a mass that the entry is not defined for."""
     if entry.domain is not None and (reason := entry.domain(mass)) is not None:
         raise DomainError(reason, entry.name)
+
+
+def refuse_tensors(entry: Entry, arguments: Iterable[Any]) -> None:
+    """Raise if an argument holds tensors. It is for entries that are not differentiable."""
+    for argument in arguments:
+        if isinstance(argument, Mass):
+            focal = storage_of(argument)
+            if type(focal) is not dict and has_tensors(focal):
+                raise NeedsNumPyError(entry.name)
+        elif isinstance(argument, list | tuple):
+            refuse_tensors(entry, argument)
+        elif isinstance(argument, Probabilities):
+            refuse_tensors(entry, [argument._values])
+        elif type(argument) is Tensor or is_tensor(argument):
+            raise NeedsNumPyError(entry.name)
 
 
 def check_options(entry: Entry, options: Mapping[str, Any]) -> None:

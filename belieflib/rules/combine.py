@@ -13,7 +13,8 @@ from belieflib.core.registry import Law, check_options
 from belieflib.core.sources import Sources, listed_sources
 from belieflib.core.text import at_index
 from belieflib.kernels import limits
-from belieflib.kernels.storage import set_count
+from belieflib.kernels.storage import has_tensors, set_count
+from belieflib.kernels.tensor import is_tensor
 from belieflib.rules.per_source import (
     PER_SOURCE,
     has_value_for_each,
@@ -109,6 +110,8 @@ def _apply_to_element(
             return list(map(select, value))
         if getattr(value, "shape", None) != batch.shape:
             return value
+        if is_tensor(value):
+            return value[index]
         return value.at[index] if isinstance(value, Mass) else np.asarray(value)[index]
 
     try:
@@ -146,8 +149,12 @@ def _multiply_halves(batch: Mass, axis: int) -> list[Mass]:
     Multiplying one half of the axis by the other replaces many small products by one large one.
     """
     before, left_over = (slice(None),) * axis, []
-    while (count := batch.shape[axis]) > limits.LONG_AXIS:
-        if set_count(storage_of(batch)) > limits.FEW_SETS:
+    # On tensors each product adds to the graph, so halving goes on to the end.
+    shortest = 2 if has_tensors(storage_of(batch)) else limits.LONG_AXIS
+    while (count := batch.shape[axis]) > shortest:
+        focal = storage_of(batch)
+        paired = focal.sets.compound_count if has_tensors(focal) else set_count(focal)
+        if paired > limits.FEW_SETS:
             break
         half = count // 2
         if count % 2:

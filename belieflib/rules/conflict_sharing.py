@@ -6,6 +6,8 @@ PCR has four methods, and `redistribute_conflict` chooses among them:
 - two large batches or masses: one focal set of the first against all of the second at a time;
 - PCR6 of many sources, in floats: an integral, whose cost is linear in the number of sources;
 - anything else: a list of every conflicting tuple of focal sets.
+
+Tensors take the last two, whose steps do not depend on the values.
 """
 
 from __future__ import annotations
@@ -42,11 +44,15 @@ from belieflib.kernels.storage import (
     Packed,
     Small,
     compact,
+    has_conflict,
+    has_tensors,
     is_moderate,
     masks_of,
     pack,
     pack_alike,
 )
+from belieflib.kernels.tensor import Tensor
+from belieflib.kernels.wide import to_floats
 
 _STEP, _FIRST_NODE = 0.25, -3.5  # of the trapezoid rule, which then gives 1/s to 5e-16
 _SAFE_BITS = -800  # a float above 2^this has lost nothing that matters to underflow
@@ -56,13 +62,12 @@ def intersect_or_unite(sources: Sequence[Focal], n: int) -> Focal:
     """Multiply the sources, and put each conflicting product on the union of its sets."""
     pairs_in_dicts = math.prod(len(f) if isinstance(f, dict) else math.inf for f in sources)
     if len(sources) == 2 and pairs_in_dicts > limits.FEW_PAIRS // 2:
-        return compact(
-            evaluate(
-                lambda a, b: divide_by_total(multiply_pairs(a, b, "intersection or union")),
-                sources,
-                n,
-            )
+        result = evaluate(
+            lambda a, b: divide_by_total(multiply_pairs(a, b, "intersection or union")), sources, n
         )
+        if has_tensors(result) and not all(map(has_conflict, sources)):
+            return _without_empty_set(result)
+        return compact(result)
     # Each set travels with its complement, whose intersection is the complement of the union.
     whole = (1 << n) - 1
     doubled = [image(f, [m | (m ^ whole) << n for m in masks_of(f)], 2 * n) for f in sources]
@@ -86,10 +91,11 @@ def redistribute_conflict(sources: Sequence[Focal], n: int, by_product: bool) ->
         most = limits.MAX_PAIRS // (25 if is_exact else len(arrays[0].sets.bitmasks))
         hint = "; PCR6 on floats needs no such list" if len(arrays) > 2 else ""
         limits.check_size(work, most, f"focal sets in tuples{hint}")
-        if len(arrays) > 2:
+        is_tensor = has_tensors(arrays[0])
+        if len(arrays) > 2 or is_tensor:
             limits.check_size(work * batch_size, 20 * most, f"focal sets in tuples{hint}")
         is_large = batch_size >= limits.LARGE_BATCH or work * batch_size > limits.SLAB_NUMBERS
-        if len(arrays) == 2 and is_large:
+        if len(arrays) == 2 and is_large and not is_tensor:
             return compact(evaluate(_by_rows, arrays, n))
         returned = evaluate(partial(_by_listing, by_product), arrays, n, work)
     else:
@@ -99,7 +105,16 @@ def redistribute_conflict(sources: Sequence[Focal], n: int, by_product: bool) ->
         values = agreed.values * (agreed.sets.sizes > 0).astype(int)[:, None]
         return add_masses([agreed._replace(values=values), returned])
 
-    return compact(evaluate(total, [product(sources, n), returned], n))
+    result = evaluate(total, [product(sources, n), returned], n)
+    if has_tensors(result) and not any(map(has_conflict, sources)):
+        return _without_empty_set(result)
+    return compact(result)
+
+
+def _without_empty_set(focal: Packed) -> Packed:
+    """Drop the row of ∅ where nothing can land on it, since tensors keep their rows of zeros."""
+    rows = focal.sets.sizes > 0
+    return Packed(focal.sets.take(rows), focal.values[rows], focal.shape)
 
 
 def _by_looping(a: Focal, b: Focal) -> Small | None:
@@ -168,7 +183,12 @@ def _by_listing(by_product: bool, *sources: Packed) -> Packed:
             masses.append(source.values[choice])
             sets.append(row[choice])
         claims = _products_by_set(masses, sets) if by_product and len(sources) > 2 else masses
-        unit = divide_where_nonzero(reduce(mul, masses), reduce(add, claims))
+        claimed = reduce(add, claims)
+        if type(claimed) is Tensor:
+            # A gradient divides by the square of this sum. Where that underflows, so do the shares.
+            least = 2 * float(claimed.precision.smallest_normal) ** 0.5
+            claimed = np.where(claimed > least, claimed, 0)
+        unit = divide_where_nonzero(reduce(mul, masses), claimed)
         for claim, target in zip(claims, sets, strict=True):
             out = out + group_sum(claim * unit, target, len(union))
     return Packed(union, out)
@@ -196,15 +216,19 @@ def _by_integrating(sources: Sequence[Packed], n: int) -> Packed:
     the integral needs only a conjunctive product of the weights m·exp(−tm).
     """
     plans: list[Plan] = []
-    lightest = np.array([log2(source.values).min(0) for source in sources])
+    lightest = _least_bits(sources)
     pairs, least_bits = 0, lightest.min(1, initial=0)
     nodes = _nodes(np.logaddexp2.reduce(lightest).min(initial=0), math.log2(len(sources)))
-    count, batch_size = nodes.shape[1], lightest.shape[1]
+    most = limits.MAX_PRODUCTS
+    if has_tensors(sources[0]):  # the graph keeps every product, and t must fit the dtype
+        most = limits.MAX_NUMBERS
+        nodes = nodes[:, nodes[0] < math.log2(sources[0].values.precision.max)]
+    count, batch_size = nodes.shape[1], sources[0].values.shape[1]
     for source in sources[1:]:
         before = plans[-1].sets if plans else sources[0].sets
         pairs += len(before) * len(source.sets)
         limits.check_size(pairs * count, limits.MAX_PRODUCTS // 5, "products")
-        limits.check_size(pairs * count * batch_size, limits.MAX_PRODUCTS, "products")
+        limits.check_size(pairs * count * batch_size, most, "products")
         plans.append(Plan(before, source.sets, "intersection"))
     largest = max(len(plan.targets) for plan in plans)
     at_once = max(1, min(count, limits.SLAB_NUMBERS // largest, 2**24 // pairs))
@@ -220,6 +244,17 @@ def _by_integrating(sources: Sequence[Packed], n: int) -> Packed:
         return result
 
     return evaluate(kernel, sources, n, largest * at_once)
+
+
+def _least_bits(sources: Sequence[Packed]) -> Values:
+    """Return log₂ of the least mass that matters, with a row for each source."""
+    if not has_tensors(sources[0]):
+        return np.array([log2(source.values).min(0) for source in sources])
+    # A tensor's values cannot be read. But the tuples whose masses are all below this bound
+    # return to a set less than the rounding error of the mass that it was given.
+    bits = math.log2(sources[0].values.precision.eps) / (len(sources) - 1)
+    bits -= math.log2(len(sources) * max(len(source.sets) for source in sources))
+    return np.full((len(sources), 1), bits)
 
 
 def _nodes(least_bits: float, most_bits: float) -> Values:
@@ -238,7 +273,7 @@ def _at_nodes(sources: Sequence[Packed], plans: list[Plan], nodes: Values, steps
     weights = []
     for source in sources:
         masses = source.values[:, None]
-        decay = np.exp(-np.minimum(np.asarray(masses * t), 1000))
+        decay = np.exp(-np.minimum(to_floats(masses * t), 1000))
         weights.append((masses * decay).reshape(len(masses), len(nodes) * width))
 
     # Forward: the weight of each intersection of the sources so far.

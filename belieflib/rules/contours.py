@@ -31,11 +31,25 @@ from belieflib.kernels.numbers.kinds import (
     is_object,
     map_entries,
     nonzero,
+    surely_any,
 )
+from belieflib.kernels.numbers.scaled import Scaled
 from belieflib.kernels.numbers.symbols import simplify
 from belieflib.kernels.ops import per_label
+from belieflib.kernels.run import broadcast
 from belieflib.kernels.sets.lists import singletons
-from belieflib.kernels.storage import Focal, Packed, kind_in, masks_of, pack_batch, without_zeros
+from belieflib.kernels.storage import (
+    Focal,
+    Packed,
+    has_tensors,
+    in_numpy,
+    kind_in,
+    masks_of,
+    pack_alike,
+    pack_batch,
+    without_zeros,
+)
+from belieflib.kernels.tensor import Tensor
 
 
 def combine_contours(
@@ -75,8 +89,9 @@ def combine_contours(
         is_due = step % limits.STEPS_BETWEEN_RESCALING == 0
         product = _multiply(factor, product, _rescale if is_due else _keep)
     product = _multiply(last, product, partial(_normalize, on_total_conflict))
-    if not (is_possible := nonzero(product.values).any(0)).all():
-        index = first_index(np.reshape(~is_possible, product.shape))
+    is_possible: Values = product.values > 0 if has_tensors(product) else nonzero(product.values)
+    if surely_any(is_lost := ~is_possible.any(0)):
+        index = first_index(is_lost.reshape(product.shape))
         _raise_total_conflict(align_frames(listed_sources(sources, axis))[1], frame, index)
     return labelled(product, frame)
 
@@ -85,14 +100,30 @@ def _ones(factors: Sequence[Focal], n: int) -> Packed:
     """The contour of total ignorance, in the number type that the factors have together."""
     # A certain source holds the integer 1, which alone would become a float among Fractions.
     kind = max(map(kind_in, factors))
+    if kind is Kind.TENSOR:
+        like = next(filter(has_tensors, factors)).values
+        return Packed(singletons(n), like.lift(np.ones((n, 1))))
     ones = convert(np.ones((n, 1), int), Kind.FLOAT if kind is Kind.WIDE else kind)
     return Packed(singletons(n), ones)
 
 
 def _multiply(source: Focal, product: Packed, finish: Callable[[Values], Values]) -> Packed:
     """Multiply a number for each label by the source's contour, and apply `finish` to that."""
+    if has_tensors(product):
+        return _multiply_scaled(source, product, finish)
     result = per_label(lambda m, row: finish(m.contour() * row), source, product.sets.n, product)
     return cast(Packed, result)
+
+
+def _multiply_scaled(source: Focal, product: Packed, finish: Callable[[Values], Values]) -> Packed:
+    """`_multiply` with separate exponents, since a tensor does not report underflow."""
+    n = product.sets.n
+    mass, so_far = broadcast(pack_alike([source, product], n))
+    contour = Scaled.of(mass.values)
+    if mass.sets is not product.sets:
+        rows, labels = mass.sets.memberships
+        contour = contour.take(rows).group_sum(labels, n)
+    return so_far._replace(values=finish((contour * Scaled.of(so_far.values)).to_tensor()))
 
 
 def _multiply_halves(batch: Mass, axis: int) -> list[Focal]:
@@ -121,18 +152,34 @@ def _keep(rows: Values) -> Values:
 
 def _rescale(rows: Values) -> Values:
     """Keep floats from all shrinking into wide numbers, which are slower."""
-    return rows if is_object(rows) else divide_where_nonzero(rows, rows.sum(0))
+    if is_object(rows) or type(rows) is Tensor:
+        return rows
+    return divide_where_nonzero(rows, rows.sum(0))
 
 
 def _normalize(on_total_conflict: OnTotalConflict, rows: Values) -> Values:
+    if type(rows) is Tensor:
+        return _normalize_scaled(on_total_conflict, Scaled.of(rows))
     rows = vacuous_where_zero(rows, on_total_conflict)
     total = rows.sum(0)
     return divide_where_nonzero(rows, map_entries(simplify, total) if is_object(rows) else total)
 
 
+def _normalize_scaled(on_total_conflict: OnTotalConflict, rows: Scaled) -> Tensor:
+    """Total conflict leaves NaN, unless equal probabilities are asked for."""
+    if vacuous_where_zero(np.zeros((1, 1)), on_total_conflict).item():
+        xp = rows.library.xp
+        is_lost = xp.all(rows.mantissa == 0, axis=0)
+        rows = rows._replace(
+            mantissa=xp.where(is_lost, 1.0, rows.mantissa),
+            exponent=xp.where(is_lost, 0.0, rows.exponent),
+        )
+    return rows.normalized().to_tensor()
+
+
 def _raise_total_conflict(sources: Sequence[Focal], frame: Frame, index: tuple[int, ...]) -> None:
     """Raise the error of Dempster's rule. It depends only on the labels that each source allows."""
-    elements = (without_zeros(element_at(source, index)) for source in sources)
+    elements = (without_zeros(in_numpy(element_at(source, index))) for source in sources)
     try:
         normalized_product([{reduce(or_, masks_of(x)): 1} for x in elements], frame)
     except TotalConflictError as error:

@@ -10,17 +10,24 @@ from belieflib.core.registry import Law
 from belieflib.kernels import limits
 from belieflib.kernels.arrays.moves import divide_by_total
 from belieflib.kernels.run import evaluate
-from belieflib.kernels.storage import Packed, compact, pack_alike
+from belieflib.kernels.storage import Packed, compact, has_tensors, pack_alike
 from belieflib.representations.closures import family_of, masses_from
 from belieflib.representations.corrections import negation
 from belieflib.representations.decomposition import least_weights
 from belieflib.representations.weights import needs_empty_set, needs_frame
+from belieflib.rules.cautious_tensors import least_weights_on_tensors
 from belieflib.rules.registry import register_rule
 
 _LAWS = {Law.COMMUTATIVE, Law.ASSOCIATIVE, Law.IDEMPOTENT, Law.FOLLOWS_RELABELLING}
 
 
-@register_rule(laws=_LAWS, reference="Denœux 2008", domain=needs_frame, cost="intersection_closure")
+@register_rule(
+    laws=_LAWS,
+    reference="Denœux 2008",
+    domain=needs_frame,
+    cost="intersection_closure",
+    differentiable=True,
+)
 @elementwise()
 def cautious(*sources: Mass) -> Mass:
     """Take the least conjunctive weight of each set, so that shared evidence counts once.
@@ -31,10 +38,17 @@ def cautious(*sources: Mass) -> Mass:
     Mass({'a': 0.75, ...: 0.25}, ['a', 'b'])
     """
     frame, focal = align_frames(sources)
-    return make_mass(least_weights(focal, frame.size), frame)
+    method = least_weights_on_tensors if any(map(has_tensors, focal)) else least_weights
+    return make_mass(method(focal, frame.size), frame)
 
 
-@register_rule(laws=_LAWS, reference="Denœux 2008", domain=needs_empty_set, cost="union_closure")
+@register_rule(
+    laws=_LAWS,
+    reference="Denœux 2008",
+    domain=needs_empty_set,
+    cost="union_closure",
+    differentiable=False,
+)
 @elementwise()
 def bold(*sources: Mass) -> Mass:
     """Take the least disjunctive weight of each set. Every source needs some mass on ∅.

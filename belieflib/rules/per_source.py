@@ -10,6 +10,7 @@ from belieflib.core.errors import UsageError
 from belieflib.core.mass import Mass
 from belieflib.core.registry import Entry
 from belieflib.core.text import listed
+from belieflib.kernels.tensor import Tensor, is_tensor, unwrapped
 
 PER_SOURCE = ("weights", "reliabilities")
 
@@ -48,19 +49,29 @@ def _listed(values: Any, sources: object, option: str) -> list[Any]:
 
 def has_value_for_each(values: Any, count: int) -> bool:
     """Tell whether an option lists a value for each of `count` sources."""
-    is_many = isinstance(values, list | tuple) or getattr(values, "ndim", 0) > 0
-    return is_many and len(values) == count
+    if isinstance(values, list | tuple):
+        return len(values) == count
+    return getattr(values, "ndim", 0) > 0 and values.shape[0] == count
+
+
+def as_list(values: Any) -> list[Any]:
+    """List the values along the first axis. Not every library lets a tensor be iterated."""
+    if type(values) is not list and is_tensor(values):
+        tensor = Tensor.of(values)
+        return [tensor[i] for i in range(len(tensor))]
+    return list(values)
 
 
 def options_by_step(options: dict[str, Any], count: int) -> Iterable[dict[str, Any]]:
     """Return the options for each step in turn. The result so far weighs as much as its sources."""
     if not has_value_for_each(options.get("weights"), count):
         return [options] * (count - 1)
-    weights = list(options["weights"])
+    weights = [Tensor.of(x) if is_tensor(x) else x for x in as_list(options["weights"])]
     # While no source has any weight, the result so far will count for nothing whatever it is.
-    return [
-        {**options, "weights": [before + (before + weight == 0) * (step < count - 1), weight]}
+    pairs = [
+        (before + (before + weight == 0) * int(step < count - 1), weight)
         for step, (before, weight) in enumerate(
             zip(accumulate(weights), weights[1:], strict=False), 1
         )
     ]
+    return [{**options, "weights": list(map(unwrapped, pair))} for pair in pairs]

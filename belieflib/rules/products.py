@@ -13,7 +13,11 @@ _LAWS = {Law.COMMUTATIVE, Law.FOLLOWS_RELABELLING}
 _INTERSECTING = {*_LAWS, Law.VACUOUS_NEUTRAL, Law.THROUGH_CONJUNCTIVE}
 
 
-@register_rule(laws={*_INTERSECTING, Law.ASSOCIATIVE, Law.NORMAL}, reference="Dempster 1967")
+@register_rule(
+    laws={*_INTERSECTING, Law.ASSOCIATIVE, Law.NORMAL},
+    reference="Dempster 1967",
+    differentiable=True,
+)
 def dempster(*sources: Mass, on_total_conflict: OnTotalConflict = "raise") -> Mass:
     """Intersect the sources, and divide by the mass that survives. Also written ``m1 & m2``.
 
@@ -27,7 +31,7 @@ def dempster(*sources: Mass, on_total_conflict: OnTotalConflict = "raise") -> Ma
     return make_mass(normalized_product(focal, frame, on_total_conflict), frame)
 
 
-@register_rule(laws={*_INTERSECTING, Law.ASSOCIATIVE}, reference="Smets 1990")
+@register_rule(laws={*_INTERSECTING, Law.ASSOCIATIVE}, reference="Smets 1990", differentiable=True)
 def conjunctive(*sources: Mass) -> Mass:
     """Intersect the sources, and leave their conflict on ∅.
 
@@ -39,7 +43,12 @@ def conjunctive(*sources: Mass) -> Mass:
     return make_mass(product(focal, frame.size), frame)
 
 
-@register_rule(laws={*_LAWS, Law.ASSOCIATIVE}, reference="Dubois and Prade 1986", cost="unions")
+@register_rule(
+    laws={*_LAWS, Law.ASSOCIATIVE},
+    reference="Dubois and Prade 1986",
+    cost="unions",
+    differentiable=True,
+)
 def disjunctive(*sources: Mass) -> Mass:
     """Unite the sources: at least one of them is right. Also written ``m1 | m2``.
 
@@ -51,7 +60,7 @@ def disjunctive(*sources: Mass) -> Mass:
     return make_mass(product(focal, frame.size, union=True), frame)
 
 
-@register_rule(laws={*_INTERSECTING, Law.NORMAL}, reference="Yager 1987")
+@register_rule(laws={*_INTERSECTING, Law.NORMAL}, reference="Yager 1987", differentiable=True)
 def yager(*sources: Mass) -> Mass:
     """Intersect the sources and treat their conflict as ignorance.
 

@@ -25,7 +25,12 @@ from belieflib.rules.registry import register_rule
 _LAWS = {Law.COMMUTATIVE, Law.FOLLOWS_RELABELLING}
 
 
-@register_rule(laws=_LAWS, reference="Dubois and Prade 1988", cost="intersections_and_unions")
+@register_rule(
+    laws=_LAWS,
+    reference="Dubois and Prade 1988",
+    cost="intersections_and_unions",
+    differentiable=True,
+)
 @elementwise()
 def dubois_prade(*sources: Mass) -> Mass:
     """Give each product to the intersection of its sets or, if that is empty, to their union.
@@ -37,7 +42,9 @@ def dubois_prade(*sources: Mass) -> Mass:
     return make_mass(intersect_or_unite(focal, frame.size), frame)
 
 
-@register_rule(laws=_LAWS, reference="Smarandache and Dezert 2004", cost="tuples")
+@register_rule(
+    laws=_LAWS, reference="Smarandache and Dezert 2004", cost="tuples", differentiable=False
+)
 @elementwise()
 def pcr5(*sources: Mass) -> Mass:
     """Return each conflicting product to its distinct sets, by the product of each one's masses.
@@ -52,7 +59,9 @@ def pcr5(*sources: Mass) -> Mass:
     return make_mass(redistribute_conflict(focal, frame.size, by_product=True), frame)
 
 
-@register_rule(laws=_LAWS, reference="Martin and Osswald 2006", cost="tuples_if_exact")
+@register_rule(
+    laws=_LAWS, reference="Martin and Osswald 2006", cost="tuples_if_exact", differentiable=True
+)
 @elementwise()
 def pcr6(*sources: Mass) -> Mass:
     """Return each conflicting product to its sets, in proportion to their masses.
@@ -70,6 +79,7 @@ def pcr6(*sources: Mass) -> Mass:
 @register_rule(
     laws={*_LAWS, Law.NORMAL, Law.VACUOUS_NEUTRAL, Law.THROUGH_CONJUNCTIVE},
     reference="Inagaki 1991",
+    differentiable=False,
 )
 @elementwise("k")
 def inagaki(*sources: Mass, k: PerElement) -> Mass:

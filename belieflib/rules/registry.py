@@ -7,7 +7,16 @@ from typing import Any, Literal, Protocol, TypeAlias, TypeVar, cast, get_args, o
 
 from belieflib.core.errors import UsageError
 from belieflib.core.mass import Mass, check_masses
-from belieflib.core.registry import Domain, Entry, Law, Registry, check_domain, declared, is_entry
+from belieflib.core.registry import (
+    Domain,
+    Entry,
+    Law,
+    Registry,
+    check_domain,
+    declared,
+    is_entry,
+    refuse_tensors,
+)
 
 RuleLike: TypeAlias = str | Callable[..., Mass]
 F = TypeVar("F", bound=Callable[..., Mass])
@@ -53,6 +62,7 @@ def register_rule(
     reference: str | None = None,
     domain: Domain | None = None,
     cost: Cost = "intersections",
+    differentiable: bool | None = None,
 ) -> Callable[[F], F]: ...
 def register_rule(
     name: Any = None,
@@ -61,6 +71,7 @@ def register_rule(
     reference: str | None = None,
     domain: Domain | None = None,
     cost: Cost = "intersections",
+    differentiable: bool | None = None,
 ) -> Any:
     """Register a function of masses as a rule. Use it as a decorator, bare or with arguments.
 
@@ -71,6 +82,8 @@ def register_rule(
         domain: Takes a source, and returns why the rule cannot use it, or None.
         cost: What its work grows with, such as "intersections", "unions" or "tuples" of focal
             sets. Comparisons of all rules use it to skip a rule that would take long.
+        differentiable: True if it works on tensors and keeps their gradients. With False it raises
+            `NeedsNumPyError` on tensors before it runs. Left out, the rule is simply tried.
 
     Returns:
         The function, wrapped so that it checks its sources and carries these declarations.
@@ -83,15 +96,17 @@ def register_rule(
         def wary(*sources, trust=0.9):
             return dempster(*(source.discount(reliability=trust) for source in sources))
     """
-    if callable(name):
-        return RULES.add(_as_rule(name, None, laws, reference, domain, cost))
-    return lambda function: RULES.add(_as_rule(function, name, laws, reference, domain, cost))
+
+    def register(function: Callable[..., Mass], name: str | None = name) -> Rule:
+        return RULES.add(_as_rule(function, name, laws, reference, domain, cost, differentiable))
+
+    return register(name, None) if callable(name) else register
 
 
 def get_rule(rule: RuleLike) -> Rule:
     """Return the rule of this name, with its `laws`, `reference`, `domain`, `cost` and `options`.
 
-    Any function of masses may stand for a name.
+    It has `differentiable` too. Any function of masses may stand for a name.
 
     >>> get_rule("Yager").reference
     'Yager 1987'
@@ -102,7 +117,7 @@ def get_rule(rule: RuleLike) -> Rule:
         raise UsageError(f"{rule.__name__} is a transform; a rule is one of {list_rules()}")
     if is_entry(rule):
         return cast(Rule, rule)
-    return _as_rule(rule, None, (), None, None, "intersections")
+    return _as_rule(rule, None, (), None, None, "intersections", None)
 
 
 def list_rules() -> list[str]:
@@ -116,6 +131,8 @@ def list_rules() -> list[str]:
 
 def apply_unguarded(rule: Rule, sources: list[Mass], options: dict[str, Any]) -> Mass:
     """Call a rule on masses, with its usual checks except the one against a lone batch."""
+    if rule.differentiable is False:
+        refuse_tensors(rule, (*sources, *options.values()))
     for source in sources:
         check_domain(rule, source)
     return _check_result(rule, rule.function(*sources, **options))
@@ -134,6 +151,7 @@ def _as_rule(
     reference: str | None,
     domain: Domain | None,
     cost: Cost,
+    differentiable: bool | None,
 ) -> Rule:
     if cost not in get_args(Cost):
         raise UsageError(f"cost must be one of {', '.join(get_args(Cost))}, not {cost!r}")
@@ -148,9 +166,11 @@ def _as_rule(
                 )
         if domain is not None:
             return apply_unguarded(entry, list(sources), options)
+        if differentiable is False:
+            refuse_tensors(entry, (*sources, *options.values()) if options else sources)
         result = function(*sources, **options) if options else function(*sources)
         return result if type(result) is Mass else _check_result(entry, result)
 
-    entry: Rule = declared(rule, function, name, laws, reference, domain)
+    entry: Rule = declared(rule, function, name, laws, reference, domain, differentiable)
     entry.cost, entry.function = cost, function
     return entry

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import or_
 from typing import Any
 
 import numpy as np
@@ -17,17 +18,29 @@ from belieflib.core.mass import Mass, align_frames, make_mass, storage_of
 from belieflib.core.normalizing import OnTotalConflict, normalized_product
 from belieflib.core.registry import Law
 from belieflib.kernels import limits
-from belieflib.kernels.numbers.kinds import Kind, Number, Values, kind_of, nonzero
+from belieflib.kernels.numbers.kinds import (
+    Kind,
+    Number,
+    Values,
+    kind_of,
+    nonzero,
+    on_host,
+    surely_any,
+)
 from belieflib.kernels.ops import image, mixture
 from belieflib.kernels.storage import masks_of, without_zeros
+from belieflib.kernels.tensor import Tensor, is_tensor
 from belieflib.kernels.wide import Wide
 from belieflib.measures.distances import jousselme_similarities
+from belieflib.rules.per_source import as_list
 from belieflib.rules.registry import register_rule
 
 _LAWS = {Law.COMMUTATIVE, Law.FOLLOWS_RELABELLING}
 
 
-@register_rule(laws={*_LAWS, Law.IDEMPOTENT}, reference="Murphy 2000", cost="mixture")
+@register_rule(
+    laws={*_LAWS, Law.IDEMPOTENT}, reference="Murphy 2000", cost="mixture", differentiable=True
+)
 def average(*sources: Mass, weights: Any = None) -> Mass:
     """Average the sources, set by set. `weights` has a number or an array for each source.
 
@@ -37,7 +50,9 @@ def average(*sources: Mass, weights: Any = None) -> Mass:
     return _average(sources, weights)
 
 
-@register_rule(laws={*_LAWS, Law.NORMAL}, reference="Murphy 2000", cost="mean_product")
+@register_rule(
+    laws={*_LAWS, Law.NORMAL}, reference="Murphy 2000", cost="mean_product", differentiable=True
+)
 def murphy(*sources: Mass, weights: Any = None) -> Mass:
     """Average the k sources, and combine k copies of the mean by Dempster's rule.
 
@@ -48,7 +63,12 @@ def murphy(*sources: Mass, weights: Any = None) -> Mass:
     return _combine_mean(sources, weights)
 
 
-@register_rule(laws={*_LAWS, Law.NORMAL}, reference="Deng, Shi, Zhu and Liu 2004", cost="distances")
+@register_rule(
+    laws={*_LAWS, Law.NORMAL},
+    reference="Deng, Shi, Zhu and Liu 2004",
+    cost="distances",
+    differentiable=False,
+)
 @elementwise()
 def deng(*sources: Mass) -> Mass:
     """Murphy's rule, weighing each source by Σ (1 − Jousselme distance) to the others.
@@ -65,7 +85,7 @@ def deng(*sources: Mass) -> Mass:
     return _combine_mean(sources, np.moveaxis(support + are_all_apart.astype(int), -1, 0))
 
 
-@register_rule(laws={*_LAWS, Law.NORMAL}, reference="Yang and Xu 2013")
+@register_rule(laws={*_LAWS, Law.NORMAL}, reference="Yang and Xu 2013", differentiable=True)
 def evidential_reasoning(
     *sources: Mass,
     weights: Any = None,
@@ -126,10 +146,10 @@ def _weights_and_reliabilities(
         trusts = [proportion(r, "reliabilities") for r in given]
         parts = trusts if weights is None else _one_per_source(weights, count, "weights")
     common_shape([*parts, *trusts], "weights and reliabilities")
-    if not np.all(sum(map(nonzero, parts))):
+    if surely_any(~reduce(or_, map(nonzero, parts))):
         raise DomainError("every source has weight 0, so there is no evidence to combine")
     for position, (w, r) in enumerate(zip(parts, trusts, strict=True)):
-        if not np.all(nonzero(w) | nonzero(1 - r)):
+        if surely_any(~(nonzero(w) | nonzero(1 - r))):
             raise DomainError(
                 f"source {position} (counting from 0) has weight 0 and reliability 1, "
                 "which leaves nothing of it; leave it out, or lower its reliability"
@@ -139,7 +159,10 @@ def _weights_and_reliabilities(
 
 def _check_shares(weights: list[Number | Values]) -> None:
     common_shape(weights, "weights")
-    totals = np.ravel(sum(weights))
+    summed: Values = sum(weights)
+    if type(summed) is Tensor and not surely_any(abs(summed - 1) > EXPORTED_SLACK):
+        return
+    totals = np.ravel(on_host(summed))
     if totals.dtype == object:  # a sum of symbols cannot be checked
         totals = np.array([x for x in totals if getattr(x, "is_number", True)], float)
     for total in totals[np.abs(totals - 1) > EXPORTED_SLACK + 1e-12][:1]:
@@ -160,8 +183,8 @@ def _one_per_source(values: Any, count: int, what: str) -> list[Number | Values]
         raise UsageError(
             f"{what} must be a list, in the order of the sources; `combine` also takes them by name"
         )
-    is_one = not isinstance(values, Iterable) or getattr(values, "shape", None) == ()
-    listed = [values] * count if is_one else list(values)
+    is_many = isinstance(values, Iterable) or is_tensor(values)
+    listed = as_list(values) if is_many and getattr(values, "shape", 0) != () else [values] * count
     if len(listed) != count:
         raise UsageError(f"{what} has {len(listed)} values, for {count} sources")
     return [int(v) if isinstance(v, np.integer) else at_least(v, 0, what) for v in listed]
@@ -177,7 +200,7 @@ def _shares(weights: list[Number | Values]) -> list[Number | Values]:
     common_shape(weights, "weights")
     weights = _safe_to_divide(weights)
     total = sum(weights)
-    if not (total if type(total) is float else nonzero(total).all()):
+    if not total if type(total) is float else surely_any(~nonzero(total)):
         raise MassError("the weights are all 0; give at least one source some weight")
     return [weight / (Fraction(total) if type(total) is int else total) for weight in weights]
 

@@ -12,7 +12,7 @@ from belieflib.transforms.registry import register_transform
 from belieflib.transforms.shares import BASIC_LAWS, SUDANO, apply_formula, prapl_formula
 
 
-@register_transform("PrNPl", laws=BASIC_LAWS, reference=SUDANO)
+@register_transform("PrNPl", laws=BASIC_LAWS, reference=SUDANO, differentiable=True)
 def prnpl(mass: Mass) -> Probabilities:
     """Each label's plausibility, divided by their sum. It can leave [Bel, Pl].
 
@@ -29,7 +29,7 @@ def _divide_by_sum(row: Values) -> Values:
     return row / row.sum(0)
 
 
-@register_transform("PraPl", laws=BASIC_LAWS, reference=SUDANO)
+@register_transform("PraPl", laws=BASIC_LAWS, reference=SUDANO, differentiable=True)
 def prapl(mass: Mass) -> Probabilities:
     """Each label's own mass, plus a part of the rest by plausibility. It can exceed Pl.
 
@@ -42,7 +42,7 @@ def prapl(mass: Mass) -> Probabilities:
     return apply_formula(prapl_formula, mass)
 
 
-@register_transform("CuzzP", laws=BASIC_LAWS, reference="Cuzzolin 2007")
+@register_transform("CuzzP", laws=BASIC_LAWS, reference="Cuzzolin 2007", differentiable=True)
 def cuzzp(mass: Mass) -> Probabilities:
     """The intersection probability: each label gets the same share of the gap from m to Pl.
 
@@ -68,6 +68,7 @@ def _needs_singleton(mass: Mass) -> str | None:
     laws=BASIC_LAWS - {Law.VACUOUS_UNIFORM},
     reference="Cuzzolin 2008",
     domain=_needs_singleton,
+    differentiable=True,
 )
 def relative_belief(mass: Mass) -> Probabilities:
     """Each label's own mass, divided by their sum. It can leave [Bel, Pl].

@@ -20,7 +20,7 @@ from belieflib.kernels.storage import pack_batch
 from belieflib.transforms.registry import register_transform
 
 
-@register_transform("PIC", kind="score", reference="Sudano 2002")
+@register_transform("PIC", kind="score", reference="Sudano 2002", differentiable=True)
 def pic(probabilities: Any) -> PerElement:
     """Probabilistic information content, 1 + Σ P log P / log n: 0 if uniform, 1 if certain.
 

@@ -8,7 +8,16 @@ from typing import Any, Literal, Protocol, TypeAlias, TypeVar, cast, overload
 from belieflib.core.errors import RegistryError, UsageError
 from belieflib.core.mass import Mass, check_masses, storage_of
 from belieflib.core.probabilities import Probabilities
-from belieflib.core.registry import Domain, Entry, Law, Registry, check_domain, declared, is_entry
+from belieflib.core.registry import (
+    Domain,
+    Entry,
+    Law,
+    Registry,
+    check_domain,
+    declared,
+    is_entry,
+    refuse_tensors,
+)
 from belieflib.kernels.storage import has_conflict
 
 TransformLike: TypeAlias = str | Callable[..., Any]
@@ -35,6 +44,7 @@ def register_transform(
     reference: str | None = None,
     domain: Domain | None = None,
     kind: EntryKind = "transform",
+    differentiable: bool | None = None,
 ) -> Callable[[F], F]: ...
 def register_transform(
     name: Any = None,
@@ -43,6 +53,7 @@ def register_transform(
     reference: str | None = None,
     domain: Domain | None = None,
     kind: EntryKind = "transform",
+    differentiable: bool | None = None,
 ) -> Any:
     """Register a transform. Use it as a decorator, bare or with the arguments of `register_rule`.
 
@@ -60,7 +71,9 @@ def register_transform(
     _check_kind(kind)
 
     def register(function: Callable[..., Any], name: str | None = name) -> Transform:
-        return TRANSFORMS.add(_as_entry(function, name, laws, reference, domain, kind))
+        return TRANSFORMS.add(
+            _as_entry(function, name, laws, reference, domain, kind, differentiable)
+        )
 
     return register(name, None) if callable(name) else register
 
@@ -68,7 +81,8 @@ def register_transform(
 def get_transform(transform: TransformLike) -> Transform:
     """Return the transform or score of this name.
 
-    The result is callable, and has the attributes `laws`, `reference`, `domain` and `options`.
+    The result is callable, and has the attributes `laws`, `reference`, `domain`, `options` and
+    `differentiable`.
 
     Any function of a mass may stand for a name.
 
@@ -81,7 +95,7 @@ def get_transform(transform: TransformLike) -> Transform:
         if not hasattr(transform, "kind"):
             raise UsageError(f"{transform.__name__} is a rule, not a transform")
         return cast(Transform, transform)
-    return _as_entry(transform, None, (), None, None, "transform")
+    return _as_entry(transform, None, (), None, None, "transform", None)
 
 
 def as_transform(transform: TransformLike) -> Transform:
@@ -117,10 +131,13 @@ def _as_entry(
     reference: str | None,
     domain: Domain | None,
     kind: EntryKind,
+    differentiable: bool | None,
 ) -> Transform:
     def transform(mass: Mass, *arguments: Any, **options: Any) -> Probabilities:
         if type(mass) is not Mass:
             check_masses([mass])
+        if differentiable is False:
+            refuse_tensors(entry, (mass, *arguments, *options.values()))
         if domain is not None:
             check_domain(entry, mass)
         if has_conflict(storage_of(mass)):
@@ -133,9 +150,11 @@ def _as_entry(
     def score(probabilities: Any, *arguments: Any, **options: Any) -> Any:
         if isinstance(probabilities, Mass):
             raise UsageError(f"{entry.name} takes probabilities, such as betp(m), not a mass")
+        if differentiable is False:
+            refuse_tensors(entry, (probabilities, *arguments, *options.values()))
         return function(probabilities, *arguments, **options)
 
     wrapper = transform if kind == "transform" else score
-    entry: Transform = declared(wrapper, function, name, laws, reference, domain)
+    entry: Transform = declared(wrapper, function, name, laws, reference, domain, differentiable)
     entry.kind = kind
     return entry

@@ -55,7 +55,12 @@ def apply_formula(formula: Callable[[View], Values], mass: Mass) -> Probabilitie
     return labelled(per_label(formula, storage_of(mass), frame.size), frame)
 
 
-@register_transform("BetP", laws={*_SHARING_LAWS, Law.LINEAR}, reference="Smets and Kennes 1994")
+@register_transform(
+    "BetP",
+    laws={*_SHARING_LAWS, Law.LINEAR},
+    reference="Smets and Kennes 1994",
+    differentiable=True,
+)
 def betp(mass: Mass) -> Probabilities:
     """The pignistic probability: each focal set's mass is split equally.
 
@@ -68,7 +73,7 @@ def betp(mass: Mass) -> Probabilities:
     return labelled(ops.pignistic(storage_of(mass), frame.size), frame)
 
 
-@register_transform("PrPl", laws=_SHARING_LAWS, reference=SUDANO)
+@register_transform("PrPl", laws=_SHARING_LAWS, reference=SUDANO, differentiable=True)
 def prpl(mass: Mass) -> Probabilities:
     """Split each focal set's mass in proportion to its labels' plausibilities.
 
@@ -86,7 +91,7 @@ def prapl_formula(m: View) -> Values:
     return m.singletons() + m.spread(m.undecided(), m.contour())
 
 
-@register_transform("PrHyb", laws=_SHARING_LAWS, reference=SUDANO)
+@register_transform("PrHyb", laws=_SHARING_LAWS, reference=SUDANO, differentiable=True)
 def prhyb(mass: Mass) -> Probabilities:
     """Split each focal set's mass in proportion to `prapl`.
 
@@ -99,7 +104,7 @@ def prhyb(mass: Mass) -> Probabilities:
     return apply_formula(lambda m: m.shares(prapl_formula(m)), mass)
 
 
-@register_transform("PrBel", laws=_SHARING_LAWS, reference=SUDANO)
+@register_transform("PrBel", laws=_SHARING_LAWS, reference=SUDANO, differentiable=True)
 def prbel(mass: Mass) -> Probabilities:
     """Split each focal set's mass in proportion to its labels' own masses.
 
@@ -114,7 +119,9 @@ def prbel(mass: Mass) -> Probabilities:
     return apply_formula(lambda m: m.shares(m.singletons()), mass)
 
 
-@register_transform("DSmP", laws=_SHARING_LAWS, reference="Dezert and Smarandache 2008")
+@register_transform(
+    "DSmP", laws=_SHARING_LAWS, reference="Dezert and Smarandache 2008", differentiable=True
+)
 def dsmp(mass: Mass, epsilon: Any = _EPSILON) -> Probabilities:
     """Split each focal set's mass in proportion to its labels' own masses plus ε.
 
