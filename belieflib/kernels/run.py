@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import pairwise, starmap
 from threading import Event, Lock
 from typing import TypeAlias, TypeVar
@@ -74,6 +75,13 @@ def _in_blocks(
 ) -> Packed:
     """Work in floats, and then in wide numbers on just the batch elements that need them."""
     size = math.prod(shape)
+    # One element shows whether the result would be too large, before `put_off` takes any room.
+    if size > limits.STREAMED_NUMBERS and not any(type(x.values) is Wide for x in arrays):
+        first = _block_reader(list(map(_with_floats, arrays)), shape)(slice(0, 1))
+        probe = None
+        with suppress(BeliefError):  # the real run reports these
+            probe = _in_own_numbers(kernel, first)
+        limits.check_size(len(probe.sets) * size if probe else 0, limits.MAX_NUMBERS, "numbers")
     put_off = np.zeros(size, bool)
     for _, values, own in arrays:
         if isinstance(values, Wide):

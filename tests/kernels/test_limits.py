@@ -189,7 +189,7 @@ def simple_batch(n, members):
 
 # The limit, what divides it, how much of it the job needs, and the job.
 COUNTED = {
-    "nested sets": ("MAX_NUMBERS", 1, 14 * 4, lambda: nested(4, 4)),
+    "nested sets": ("MAX_NUMBERS", 1, 13 * 4, lambda: nested(4, 4)),
     "nested words": ("MAX_PAIRS", 1, 2 * 70 * 3, lambda: nested(70, 3)),
     "votes": ("MAX_NUMBERS", 1, 2 * 60, lambda: bl.Mass.from_votes([[0], [1]], halves(30), [0, 1])),
     "an index": ("MAX_NUMBERS", 1, 3 * 50, lambda: on_three_words().at[[0] * 50]),
