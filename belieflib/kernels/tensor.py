@@ -327,6 +327,9 @@ class Tensor:
     def __hash__(self) -> NoReturn:
         _refuse()
 
+    def __deepcopy__(self, memo: Any) -> Tensor:
+        return self.copy()  # PyTorch cannot copy an array that is inside a graph
+
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickled, (self.array, self.scaled)
 
