@@ -18,6 +18,7 @@ from tests.cli.running import ROOT, output
 DOCS = ROOT / "docs"
 PAGES = sorted(page for page in DOCS.rglob("*.md") if "_build" not in page.parts)
 MODULES = ["belieflib", "belieflib.plot", "belieflib.sklearn", "belieflib.testing"]
+MODULES += ["belieflib.torch"] if find_spec("torch") else []
 PUBLIC = {
     (module, name): getattr(import_module(module), name)
     for module in MODULES
@@ -85,6 +86,7 @@ def referenced():
     return {
         (module, name): getattr(import_module(module), name)
         for module, names in re.findall(r"^\.\. api:: (\S+)\n\n((?:   .+\n)+)", text, re.M)
+        if module != "belieflib.torch" or module in MODULES
         for name in names.split()
     }
 

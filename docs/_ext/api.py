@@ -27,6 +27,8 @@ def directive_for(module, name):
         return [f".. auto{'function' if callable(value) else 'data'}:: {name}"]
     if issubclass(value, Exception):
         return [f".. autoexception:: {name}", "   :show-inheritance:"]
+    if module == "belieflib.torch":  # PyTorch documents what a module inherits
+        return [f".. autoclass:: {name}", "   :members:"]
     # Users never construct a result, so its constructor is left out.
     is_result = not module.endswith(("belieflib", ".sklearn")) or name == "Estimate"
     lines = [f".. autoclass:: {name}{'()' if is_result else ''}"]
