@@ -11,4 +11,11 @@ import lazy_loader
 __version__ = "0.1.0"
 
 # The public names are listed in __init__.pyi, so that a program pays only for those it uses.
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+_load, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+
+
+def __getattr__(name: str) -> object:
+    value = _load(name)
+    from belieflib.core.compilable import compilable
+
+    return compilable(value)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from belieflib.core import confusion, consonant, construct, display, views
 from belieflib.core.checks import proportion
+from belieflib.core.compilable import compilable, compilable_class
 from belieflib.core.errors import UsageError
 from belieflib.core.frame import Frame, FrameLike, SetLike, Subset, as_frame
 from belieflib.core.labels import as_contexts, for_elements
@@ -45,11 +46,13 @@ from belieflib.kernels.storage import (
     shape_of,
     without_zeros,
 )
+from belieflib.kernels.tensor_libraries import ON_FIRST_USE, Library
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
+@compilable_class
 class Mass(Tabular):
     """Belief shared out among sets of hypotheses. Mass on a set means "one of these".
 
@@ -240,7 +243,11 @@ class Mass(Tabular):
     @property
     def at(self) -> views.Indexer[Mass]:
         """Select batch elements by any NumPy index: ``m.at[3]`` and ``m.at[:, 0]`` are masses."""
-        return views.Indexer(lambda i: make_mass(batches.select(self._packed(), i), self._frame))
+        return views.Indexer(self._select)
+
+    @compilable
+    def _select(self, index: Any) -> Mass:
+        return make_mass(batches.select(self._packed(), index), self._frame)
 
     def replace(self, index: Any, masses: Mass) -> Mass:
         """Return a batch with `masses` at any NumPy index, and this one's elements elsewhere.
@@ -563,6 +570,15 @@ def checked_axis(axis: int, shape: tuple[int, ...]) -> int:
     if not isinstance(axis, int | np.integer) or not -len(shape) <= axis < len(shape):
         raise UsageError(f"a mass of shape {shape} has no axis {axis!r}")
     return int(axis) % len(shape)
+
+
+def _register_pytrees(library: Library) -> None:
+    from belieflib.core.pytrees import register_pytrees
+
+    register_pytrees(library)
+
+
+ON_FIRST_USE.append(_register_pytrees)
 
 
 def _unpickled(frame: Frame, masks: list[int] | None, values: list[Number] | Values) -> Mass:
