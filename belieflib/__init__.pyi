@@ -11,6 +11,7 @@ from .core.errors import FrameError as FrameError
 from .core.errors import MassError as MassError
 from .core.errors import MissingExtraError as MissingExtraError
 from .core.errors import ModelError as ModelError
+from .core.errors import NeedsNumPyError as NeedsNumPyError
 from .core.errors import RegistryError as RegistryError
 from .core.errors import SimulationError as SimulationError
 from .core.errors import SizeLimitError as SizeLimitError

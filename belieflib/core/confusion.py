@@ -7,17 +7,18 @@ from typing import Any
 import numpy as np
 
 from belieflib.core.alignment import align, label_slots, stacked
-from belieflib.core.checks import as_numbers, at_least
+from belieflib.core.checks import as_numbers, at_least, common_shape
 from belieflib.core.construct import fill_no_data, from_counts
 from belieflib.core.errors import FrameError, MassError
 from belieflib.core.frame import Frame
 from belieflib.core.labels import for_elements
 from belieflib.core.named_arrays import Axis, NamedArray, holds_names, named_array
-from belieflib.core.votes import NO_DATA, label_positions, named_labels
+from belieflib.core.votes import NO_DATA, flags_on_device, label_positions, named_labels
 from belieflib.kernels import limits
 from belieflib.kernels.arrays.batches import select
 from belieflib.kernels.numbers.kinds import Index, Values
 from belieflib.kernels.storage import Focal, pack
+from belieflib.kernels.tensor import Tensor, first_tensor, is_tensor
 
 
 def from_confusion(matrix: Any, predicted: Any, frame: Frame, prior: Any, nodata: Any) -> Focal:
@@ -28,10 +29,14 @@ def from_confusion(matrix: Any, predicted: Any, frame: Frame, prior: Any, nodata
             f"the matrix must have a row and a column for each label, not {counts.shape}"
         )
     at_least(counts, 0, "counts")
+    if is_tensor(predicted):
+        prior = as_numbers(for_elements(prior, frame, "prior"), "prior")
+        return _from_tensor_predictions(counts, predicted, frame, prior, nodata)
     predicted, batch_axes = named_labels(predicted, frame)
     prior = for_elements(prior, frame, "prior", batch_axes)
     positions = label_positions(predicted, frame, nodata)
-    if np.ndim(prior) or positions.size <= frame.size:
+    has_tensors = type(counts) is Tensor or is_tensor(prior)
+    if has_tensors or np.ndim(prior) or positions.size <= frame.size:
         return _from_columns(counts, positions, frame, prior, nodata)
     # Equal predictions get equal masses, so each is built once and then looked up. One that is
     # never made is left out, since its column may be all zeros.
@@ -50,6 +55,17 @@ def _from_columns(counts: Values, positions: Index, frame: Frame, prior: Any, no
         columns = np.where(no_data[..., None], 0, columns)
         prior = fill_no_data(prior, no_data, 1, "prior")
     return from_counts(columns, frame, prior)
+
+
+def _from_tensor_predictions(
+    counts: Values, predicted: Any, frame: Frame, prior: Values, nodata: Any
+) -> Focal:
+    """Pick the columns by a matrix product, since the predictions are not known on the host."""
+    like = first_tensor([counts, prior, Tensor.of(predicted)])
+    chosen = flags_on_device(predicted, frame, like, nodata)
+    common_shape([chosen[0], prior], "labels and prior")
+    columns = np.moveaxis(chosen, 0, -1) @ like.lift(counts).T
+    return from_counts(columns, frame, np.where(chosen.any(0), like.lift(prior), 1))
 
 
 def _in_frame_order(matrix: Any, frame: Frame) -> Any:

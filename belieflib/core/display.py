@@ -25,6 +25,7 @@ from belieflib.kernels.limits import TINY
 from belieflib.kernels.numbers.kinds import Index, Kind, Values, kind_of, zeros
 from belieflib.kernels.sets.bitmasks import masks_from
 from belieflib.kernels.storage import Focal, Packed, pack, rows_in_use, share_sets
+from belieflib.kernels.tensor import Tensor, is_tensor, refuse_tensors
 from belieflib.kernels.wide import Wide
 
 PREVIEW_ROWS = 20  # of something too long to show whole
@@ -33,10 +34,20 @@ _MOST_TOTALLED = 2**12  # focal sets, past which a preview leaves out Bel and Pl
 ATTRS_KEY = "belieflib"
 
 
+def check_shown(values: Any, whole: bool) -> None:
+    """Refuse to put tensors in a table. For a preview, the error makes a notebook show the repr."""
+    if whole:
+        refuse_tensors(values)
+    elif type(values) is Tensor or is_tensor(values):
+        raise UsageError("tensors have no preview")
+
+
 def mass_display(focal: Focal, frame: Frame, whole: bool) -> Table:
     """A row for each focal set, or for each batch element. A preview keeps the largest."""
-    if isinstance(focal, Packed) and focal.shape:
-        return _batch_display(focal, frame, whole)
+    if isinstance(focal, Packed):
+        check_shown(focal.values, whole)
+        if focal.shape:
+            return _batch_display(focal, frame, whole)
     mass = pack(focal, frame.size)
     rows = np.flatnonzero(rows_in_use(mass.values))
     if whole or len(rows) <= MOST_ROWS:
@@ -67,6 +78,7 @@ def _batch_display(mass: Packed, frame: Frame, whole: bool) -> Table:
 
 def probability_display(values: Values, frame: Frame, whole: bool) -> Table:
     """A row for each label, or for each batch element. The first axis follows the frame."""
+    check_shown(values, whole)
     shape, rows = values.shape[1:], np.arange(frame.size)
     values = values.reshape(frame.size, math.prod(shape))
     if not whole:
@@ -125,6 +137,7 @@ def _cells(values: Values) -> Any:
 def mass_to_pandas(focal: Focal, frame: Frame, index: Any) -> Any:
     """A Series by set, or a DataFrame with a column for each. Its `attrs` hold the frame."""
     mass = pack(focal, frame.size)
+    refuse_tensors(mass.values)
     rows, sets = _in_order(mass, np.flatnonzero(rows_in_use(mass.values)), frame)
     title, values = _title_maker(frame), mass.values[rows]
     titles = list(map(title, sets))

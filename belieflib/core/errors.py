@@ -1,6 +1,7 @@
 """Every error that belieflib raises. All but `MissingExtraError` are kinds of `ValueError`."""
 
 from belieflib.kernels.errors import Advice, BeliefError, DomainError, SizeLimitError
+from belieflib.kernels.tensor import NeedsNumPyError
 
 __all__ = [
     "Advice",
@@ -11,6 +12,7 @@ __all__ = [
     "MassError",
     "MissingExtraError",
     "ModelError",
+    "NeedsNumPyError",
     "RegistryError",
     "SimulationError",
     "SizeLimitError",

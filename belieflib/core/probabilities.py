@@ -24,7 +24,7 @@ from belieflib.kernels.sets.bits import positions_of
 from belieflib.kernels.sets.distinct import find_distinct
 from belieflib.kernels.sets.lists import singletons
 from belieflib.kernels.storage import Packed, pack_batch
-from belieflib.kernels.tensor import Tensor, unwrapped
+from belieflib.kernels.tensor import Tensor, refuse_tensors, unwrapped
 from belieflib.kernels.wide import to_floats
 
 if TYPE_CHECKING:
@@ -113,12 +113,14 @@ class Probabilities(Tabular):
         """Which labels are the likeliest, as an array of shape ``(..., n)``. Several may tie."""
         rows = self._rows()
         try:
-            return views.first_axis_last(not_below(rows, rows.max(0, keepdims=True)))
+            flags = not_below(rows, rows.max(0, keepdims=True))
         except TypeError:
             raise DomainError("which label is likeliest depends on the symbols' values") from None
+        return unwrapped(views.first_axis_last(flags))  # type: ignore[no-any-return]
 
     def decide(self) -> SetPerElement:
         """Return the `Subset` of the most probable labels; for a batch, an array of such sets."""
+        refuse_tensors(self._values)
         return chosen_sets(self.is_best(), self._frame)
 
     def best_label(self, *, undecided: Any = ..., reject: Any = None) -> Any:
@@ -133,6 +135,7 @@ class Probabilities(Tabular):
         >>> p.best_label(), p.best_label(undecided=-1), p.best_label(undecided=-1, reject=0.8)
         (array([1, 2, 1]), array([-1,  2,  1]), array([-1,  2, -1]))
         """
+        refuse_tensors(self._values, reject)
         frame, is_best = self._frame, self.is_best()
         # This is argmax, which on a large batch would first copy the flags into another order.
         ranks = np.arange(frame.size, 0, -1, dtype=np.min_scalar_type(frame.size))
@@ -178,11 +181,13 @@ class Probabilities(Tabular):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Probabilities):
             return NotImplemented
+        refuse_tensors(self._values, other._values)
         return self._frame == other._frame and np.array_equal(
             self.to_array(), other.to_array(self._frame)
         )
 
     def __hash__(self) -> int:
+        refuse_tensors(self._values)
         return hash(frozenset(self.items()))
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -190,8 +195,11 @@ class Probabilities(Tabular):
 
     def __repr__(self) -> str:
         labels = self._frame._as_argument()
-        if self.shape or type(self._values) is Tensor:
-            return f"<Probabilities batch of shape {self.shape} on {labels}>"
+        batch = f"batch of shape {self.shape} " if self.shape else ""
+        if type(self._values) is Tensor:
+            batch += f"in {self._values.library.name} "
+        if batch:
+            return f"<Probabilities {batch}on {labels}>"
         pairs = listed(self.items(), lambda item: f"{item[0]!r}: {item[1]!r}")
         return f"Probabilities({{{pairs}}}, {labels})"
 

@@ -8,33 +8,35 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from belieflib.core.checks import count_of
-from belieflib.core.errors import UsageError
+from belieflib.core.checks import count_of, unless
+from belieflib.core.errors import DomainError, UsageError
 from belieflib.core.frame import Frame, Subset
 from belieflib.core.listed_totals import beliefs_and_plausibilities
 from belieflib.core.table import Table
 from belieflib.core.text import listed
 from belieflib.kernels import limits
 from belieflib.kernels.arrays.in_place import cap_at_one
-from belieflib.kernels.arrays.totals import per_element
+from belieflib.kernels.arrays.totals import per_element, singleton_masses
 from belieflib.kernels.numbers.kinds import Index, Number, Values, nonzero
-from belieflib.kernels.ops import View, per_label
+from belieflib.kernels.ops import View, has_size, per_label
+from belieflib.kernels.run import evaluate
 from belieflib.kernels.sampling import drawn_by_column
 from belieflib.kernels.sets.bitmasks import masks_from
 from belieflib.kernels.sets.bits import reading_order
-from belieflib.kernels.sets.lists import Sets
+from belieflib.kernels.sets.lists import Sets, singletons
 from belieflib.kernels.sets.own import OwnSets
 from belieflib.kernels.storage import (
     Focal,
     Packed,
     has_tensors,
+    pack,
     pack_alike,
     rows_in_use,
     shape_of,
     share_sets,
     without_zeros,
 )
-from belieflib.kernels.tensor import Tensor
+from belieflib.kernels.tensor import Tensor, refuse_tensors
 from belieflib.kernels.wide import Wide, to_floats
 
 T = TypeVar("T")
@@ -54,6 +56,7 @@ def by_mask(focal: Focal) -> dict[int, Number | Values]:
     """Each focal set's value, in full: a `Wide` where a float cannot hold it."""
     if isinstance(focal, dict):
         return focal
+    refuse_tensors(focal.values)
     focal = share_sets(focal)
     return dict(_items(focal, np.flatnonzero(rows_in_use(focal.values))))
 
@@ -61,7 +64,7 @@ def by_mask(focal: Focal) -> dict[int, Number | Values]:
 def in_order(focal: Focal) -> list[tuple[int, Number | Values]]:
     """Masks and values, by size and then in the frame's order."""
     focal = focal if isinstance(focal, dict) else share_sets(focal)
-    if isinstance(focal, dict) or focal.sets.count <= limits.FEW_SETS:
+    if isinstance(focal, dict) or (focal.sets.count <= limits.FEW_SETS and not has_tensors(focal)):
         return sorted(by_mask(focal).items(), key=lambda item: reading_order(item[0]))
     return list(_items(focal, ordered_rows(focal.sets, np.flatnonzero(rows_in_use(focal.values)))))
 
@@ -122,6 +125,24 @@ def array_by_label(formula: Callable[[View], Values], focal: Focal, n: int) -> N
     return array
 
 
+def dirichlet_parameters(focal: Focal, n: int) -> NDArray[Any]:
+    """α = 1 + n·m(x) / m(Ω) for each label, as an array of shape ``(..., n)``."""
+    sets, values, shape = mass = pack(focal, n)
+    is_compound = nonzero(values[(sets.sizes > 1) & (sets.sizes < n)]).any(0).reshape(shape)
+    if reason := (
+        unless(n > 1, "the frame has only one label")
+        or unless(~is_compound, "a set other than Ω and the single labels has mass{}")
+        or unless(has_size(mass, n), "m(Ω) is 0{}; discount the mass a little")
+    ):
+        raise DomainError(f"there are no Dirichlet parameters: {reason}")
+
+    def formula(m: Packed) -> Packed:
+        ignorance = m.values[m.sets.find((1 << n) - 1)]
+        return Packed(singletons(n), 1 + n * singleton_masses(m) / ignorance)
+
+    return as_array(evaluate(formula, [mass], n, n))
+
+
 def subsets_at(masks: list[int], index: Index, frame: Frame) -> NDArray[np.object_]:
     """An object array of the sets that `index` picks from `masks`."""
     if len(masks) > index.size:
@@ -133,6 +154,7 @@ def subsets_at(masks: list[int], index: Index, frame: Frame) -> NDArray[np.objec
 def sampled(focal: Focal, frame: Frame, size: int, rng: np.random.Generator) -> NDArray[np.object_]:
     """`size` focal sets of each batch element, drawn by their masses."""
     sets, values, shape = pack_alike([without_zeros(focal)], frame.size, keep_own_sets=True)[0]
+    refuse_tensors(values)
     size = count_of(size, "size", least=0)
     limits.check_size(
         size * values.shape[1], limits.MAX_NUMBERS // 4, "draws", "draw fewer at a time"
@@ -145,6 +167,7 @@ def sampled(focal: Focal, frame: Frame, size: int, rng: np.random.Generator) -> 
 
 def mass_table(focal: Focal, frame: Frame) -> Table:
     """The mass, belief and plausibility of each focal set."""
+    refuse_tensors(focal.values)
     if shape_of(focal):
         raise UsageError("a table shows one mass; choose it with .at[index]")
     masks, values = zip(*in_order(focal), strict=True)

@@ -23,6 +23,7 @@ from belieflib.core.types import SetPerElement
 from belieflib.decision.problems import Classification, Problem, build_problem
 from belieflib.kernels import limits
 from belieflib.kernels.numbers.kinds import Flags, Values, is_object
+from belieflib.kernels.tensor import refuse_tensors
 from belieflib.kernels.wide import to_floats
 from belieflib.measures.maximum_entropy import most_even_levels
 from belieflib.transforms.shares import betp
@@ -73,6 +74,7 @@ def decide(
         return betp(mass).decide()
     weight = 0
     if pessimism is not None:
+        refuse_tensors(pessimism)
         if np.ndim(pessimism):
             raise UsageError("pessimism must be one number")
         weight = proportion(pessimism, "pessimism")
@@ -85,6 +87,7 @@ def _best_acts(
     mass: Mass, choose: Callable[..., Flags], utilities: Any, reject: Any, pessimism: Any
 ) -> SetPerElement:
     acts, problem = build_problem(mass, utilities, reject, pessimism)
+    refuse_tensors(problem.utilities)
     try:
         chosen = (
             choose(problem)

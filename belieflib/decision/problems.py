@@ -28,13 +28,16 @@ from belieflib.kernels.numbers.kinds import (
     Number,
     Values,
     convert,
+    convert_alike,
     is_float,
     is_object,
     kind_of,
+    surely_any,
 )
 from belieflib.kernels.sets.bitmasks import flags_from
 from belieflib.kernels.sets.lists import as_slice
 from belieflib.kernels.storage import Packed, kind_in, pack, without_zeros
+from belieflib.kernels.tensor import Tensor, unwrapped
 from belieflib.kernels.wide import Wide, to_floats
 
 
@@ -80,7 +83,7 @@ class Problem:
 
     def by_act(self, rows: Values) -> Values:
         """Rows as an array of shape ``(..., acts)``."""
-        return first_axis_last(to_floats(rows).reshape(len(rows), *self.mass.shape))
+        return unwrapped(first_axis_last(to_floats(rows).reshape(len(rows), *self.mass.shape)))
 
     def _expect_extreme(self, pick: np.ufunc) -> Values:
         sets, table = self.mass.sets, self.utilities
@@ -91,6 +94,11 @@ class Problem:
         rows, labels = sets.memberships
         starts = np.flatnonzero(np.diff(rows, prepend=-1))
         masses = self.mass.values[as_slice(rows[starts])]
+        if type(table) is Tensor:
+            sign, groups = -1 if pick is np.minimum else 1, np.unique(rows, return_inverse=True)[1]
+            return _expected(
+                sign * (sign * table.T)[labels].group_max(groups, len(starts)).T, masses
+            )
         step = max(1, limits.SLAB_NUMBERS // len(labels))
         slabs = (self.utilities[i : i + step, labels] for i in range(0, len(self.utilities), step))
         return np.concatenate([_expected(pick.reduceat(s, starts, axis=1), masses) for s in slabs])
@@ -114,7 +122,7 @@ class Classification(Problem):
     def _to_utilities(self, probabilities: Values) -> Values:
         if len(self.utilities) == 1:
             return probabilities * self.utilities[0]
-        rejecting = np.repeat(self.utilities[1:, None], probabilities.shape[1], axis=1)
+        rejecting = np.broadcast_to(self.utilities[1:, None], (1, probabilities.shape[1]))
         return np.concatenate([probabilities * self.utilities[0], rejecting])
 
 
@@ -133,7 +141,8 @@ def build_problem(
         acts = Frame([*acts, REJECT])
         rejecting = np.broadcast_to(as_numbers(reject, "reject"), (1, *table.shape[1:]))
         table = np.concatenate([table, rejecting])
-    if not (np.isfinite(table) if is_float(table) else is_nonnegative(abs(table))).all():
+    is_inexact = is_float(table) or type(table) is Tensor
+    if surely_any(~(np.isfinite(table) if is_inexact else is_nonnegative(abs(table)))):
         raise MassError("utilities must be finite")
     if is_object(table) and any(getattr(value, "free_symbols", ()) for value in table.flat):
         raise DomainError("utilities must be numbers, since their order matters")
@@ -143,13 +152,15 @@ def build_problem(
     limits.check_size(len(acts) * values.shape[1], limits.MAX_NUMBERS, "expected utilities")
     own = Kind.INTEGER if is_integer(table) else kind_of(table)
     kind = max(kind_in(focal), own, kind_of(other))
-    problem = (Classification if utilities is None else Problem)(
-        Packed(sets, convert(values, kind), shape), to_floats(convert(table, kind))
-    )
-    return acts, problem
+    if kind is Kind.TENSOR:
+        values, table = convert_alike(values, table)
+    else:
+        values, table = convert(values, kind), to_floats(convert(table, kind))
+    kind_of_problem = Classification if utilities is None else Problem
+    return acts, kind_of_problem(Packed(sets, values, shape), table)
 
 
 def _expected(table: Values, weights: Values) -> Values:
     if isinstance(weights, Wide):
         return np.stack([(weights * row[:, None]).sum(0) for row in table])
-    return matrix_product(table, weights)
+    return table @ weights if type(weights) is Tensor else matrix_product(table, weights)

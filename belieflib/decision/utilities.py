@@ -6,10 +6,12 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
+from belieflib.core.display import check_shown
 from belieflib.core.errors import UsageError
 from belieflib.core.mass import Mass
 from belieflib.core.table import Table, Tabular
 from belieflib.decision.problems import build_problem
+from belieflib.kernels.tensor import is_tensor, refuse_tensors
 
 
 class _Expectations(NamedTuple):
@@ -26,14 +28,21 @@ class ExpectedUtilities(_Expectations, Tabular):
 
     def table(self) -> Table:
         """A row for each act."""
+        refuse_tensors(self.lower)
         if self.lower.ndim > 1:
             raise UsageError("a table shows one mass; choose it with .at[index]")
         columns = (array.tolist() for array in (self.lower, self.pignistic, self.upper))
         return Table(["act", "lower", "pignistic", "upper"], zip(self.acts, *columns, strict=True))
 
+    def _displayed(self, whole: bool) -> Table:
+        check_shown(self.lower, whole)
+        return self.table()
+
     def __repr__(self) -> str:
-        shape = self.lower.shape
-        return f"<ExpectedUtilities of shape {shape}>" if shape[1:] else repr(self.table())
+        shape = tuple(self.lower.shape)
+        if shape[1:] or is_tensor(self.lower):
+            return f"<ExpectedUtilities of shape {shape}>"
+        return repr(self.table())
 
 
 def expected_utilities(

@@ -15,6 +15,7 @@ from belieflib.core.frame import Frame
 from belieflib.core.mass import Mass
 from belieflib.core.text import at_index
 from belieflib.kernels.numbers.kinds import Kind, kind_of
+from belieflib.kernels.tensor import refuse_tensors
 from belieflib.kernels.wide import Wide
 
 STATES = Frame(["failed", "working"])
@@ -41,6 +42,7 @@ class Exponential:
     def __call__(self, mission_time: Any) -> Mass:
         low, high = _bounds(self.rate, "a failure rate", None)
         time = at_least(mission_time, 0, "mission_time")
+        refuse_tensors(low, high, time)
         common_shape([low, high, time], "the rates and mission_time")
         failed, survived = _failure_and_survival(low * time)
         if high is low:
@@ -52,6 +54,7 @@ class Exponential:
 
 def snapshot(value: Any) -> Any:
     """Copy an event's data, so that later changes to the caller's arrays do not reach it."""
+    refuse_tensors(value)  # a copy would be cut from its graph
     if isinstance(value, np.ndarray):
         value = value.copy()
         value.flags.writeable = False
@@ -112,6 +115,7 @@ def _bounds(value: Any, what: str, most: int | None) -> tuple[Any, Any]:
     if len(value) != 2:
         raise UsageError(f"an interval is (low, high), not a tuple of {len(value)}")
     low, high = (at_least(end, 0, what, most) for end in value)
+    refuse_tensors(low, high)
     common_shape([low, high], "the ends of the interval")
     if type(low) is not float or type(high) is not float or low > high:
         width = high - low

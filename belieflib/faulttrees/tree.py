@@ -8,7 +8,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple, Unpack
 
 from belieflib.core.checks import proportion
-from belieflib.core.errors import Advice, BeliefError, ModelError, UsageError
+from belieflib.core.errors import Advice, BeliefError, ModelError, NeedsNumPyError, UsageError
 from belieflib.core.mass import Mass, make_mass, storage_of
 from belieflib.core.text import listed
 from belieflib.faulttrees.circuit import Circuit
@@ -19,7 +19,7 @@ from belieflib.faulttrees.gates import Formula, check_formula, names_in
 from belieflib.faulttrees.importance import Importance
 from belieflib.faulttrees.modules import Module, find_modules
 from belieflib.faulttrees.trials import TreeTrials
-from belieflib.kernels.storage import Focal
+from belieflib.kernels.storage import Focal, has_tensors
 from belieflib.networks.conditionals import is_series
 from belieflib.networks.network import Network
 from belieflib.simulation.estimate import Estimate
@@ -194,6 +194,8 @@ class FaultTree:
                 )
             except BeliefError as error:
                 raise error.within(f"event {name!r}") from None
+        if any(map(has_tensors, masses)):
+            raise NeedsNumPyError
         return logic, masses
 
     def _logic(self, top: str | None) -> _Logic:

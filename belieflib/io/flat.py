@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from belieflib.core.errors import UsageError
+from belieflib.core.errors import NeedsNumPyError, UsageError
 from belieflib.core.frame import Frame
 from belieflib.core.mass import Mass, storage_of
 from belieflib.core.views import in_order
 from belieflib.kernels.limits import TINY
 from belieflib.kernels.numbers.kinds import Kind
-from belieflib.kernels.storage import kind_in
+from belieflib.kernels.storage import has_tensors, kind_in
 
 UNNAMED = "mass"  # the name of a mass that came without one
 GROUP = "group"  # the title of the column of groups
@@ -81,6 +81,8 @@ def _sources(groups: Mapping[Any, Mapping[Any, Any]]) -> Iterator[tuple[Any, Any
 
 
 def _obstacle(mass: Mass, frame: Frame) -> str | None:
+    if has_tensors(storage_of(mass)):
+        raise NeedsNumPyError
     if mass.shape:
         return "is a batch"
     if mass.frame != frame:

@@ -10,11 +10,17 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from belieflib.kernels import limits
-from belieflib.kernels.arrays.sums import column_products, matrix_product, sums_of_others
+from belieflib.kernels.arrays.sums import (
+    column_products,
+    matrix_product,
+    selected_sums,
+    sums_of_others,
+)
 from belieflib.kernels.numbers.kinds import Index, Values, is_float, is_object, map_entries, zeros
 from belieflib.kernels.numbers.symbols import as_expression, is_expression
 from belieflib.kernels.sets.lists import Sets
 from belieflib.kernels.storage import Small
+from belieflib.kernels.tensor import Tensor
 
 Similarity: TypeAlias = Callable[..., Any]
 """Maps |A ∩ B| and |A ∪ B| to s(A, B) or, given `bits`, to s(A, B)·2^bits."""
@@ -84,7 +90,7 @@ def _weighted(
     count, is_exact = len(sets), is_object(values)
     # A matrix of all pairs is worth avoiding if it is larger than the values or than the cache.
     is_large = count > limits.FEW_SETS and count * count > min(values.size, limits.BLOCK_NUMBERS)
-    if is_large and is_float(values):
+    if is_large and (is_float(values) or type(values) is Tensor):
         (others,) = (sets.sizes != 1).nonzero()
         if 4 * len(others) <= count and len(others) * count <= limits.SLAB_NUMBERS:
             yield slice(None), _mostly_singletons(sets, values, similarity, others)
@@ -127,18 +133,18 @@ def _mostly_singletons(sets: Sets, values: Values, similarity: Similarity, other
     """Any two singletons are equally alike, so only the pairs with the `others` are listed."""
     across = similarity(*_overlaps(sets, others)).astype(float, copy=False)
     same, apart = similarity(np.array([1, 0], np.int32), np.array([1, 2], np.int32))
-    out = matrix_product(across, values[others])
+    out = selected_sums(across, values[others])
     singles = sets.singleton_runs[0]
     out[singles] += same * values[singles]
     if apart:
         out[singles] += apart * sums_of_others(values[singles])
-    out[others] = matrix_product(across.T, values)
+    out[others] = selected_sums(across.T, values)
     return out
 
 
 def _is_worth_compressing(values: Values, repeats: int) -> bool:
     """Tell whether this matrix is so large and sparse that it repays importing SciPy."""
-    is_large = not is_object(values) and values.size * repeats > 2**28
+    is_large = values.size * repeats > 2**28 and not (is_object(values) or type(values) is Tensor)
     return is_large and 20 * np.count_nonzero(values) < values.size
 
 

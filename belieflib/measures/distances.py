@@ -20,6 +20,7 @@ from belieflib.kernels import limits
 from belieflib.kernels.arrays.totals import per_element
 from belieflib.kernels.numbers.kinds import Kind, convert_alike, is_object, kind_of
 from belieflib.kernels.storage import kind_in, pack
+from belieflib.kernels.tensor import Tensor, is_tensor, refuse_tensors
 from belieflib.measures.bilinear_forms import Similarity, gram, squares
 from belieflib.measures.norms import distance_of, distances_between
 from belieflib.transforms.shares import betp
@@ -71,7 +72,8 @@ def tessem(first: Mass, second: Mass) -> PerElement:
 
 def total_variation(p: Probabilities, q: Probabilities) -> PerElement:
     """Return the most that two probabilities differ on any set."""
-    a, b = convert_alike(p.to_array(), q.to_array(p.frame))
+    arrays = p.to_array(), q.to_array(p.frame)
+    a, b = convert_alike(*(Tensor.of(x) if is_tensor(x) else x for x in arrays))
     common_shape([a[..., 0], b[..., 0]], "the batches")
     gaps = abs(a - b).sum(-1, keepdims=True) / 2
     return per_element(gaps, gaps.shape[:-1])
@@ -101,6 +103,7 @@ def distance_matrix(
     if distance is belief_interval_distance:
         masses = masses.normalize()
     batch, similarity = pack(storage_of(masses), masses.frame.size), _SIMILARITIES.get(distance)
+    refuse_tensors(batch.values)
     if similarity is None or is_object(batch.values) or not batch.values.size:
         each = np.empty((0, count, *rest))
         for i in range(count):

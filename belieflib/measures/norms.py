@@ -11,13 +11,14 @@ from numpy.typing import NDArray
 
 from belieflib.core.types import PerElement
 from belieflib.kernels import limits
-from belieflib.kernels.arrays.in_place import add_masses
+from belieflib.kernels.arrays.in_place import add_masses, cap_at_one
 from belieflib.kernels.arrays.totals import per_element
 from belieflib.kernels.numbers.kinds import Kind, Values, divide_where_nonzero, kind_of, map_entries
 from belieflib.kernels.numbers.symbols import as_expression, simplify
 from belieflib.kernels.run import broadcast, evaluate
 from belieflib.kernels.sets.lists import Sets
 from belieflib.kernels.storage import Focal, Packed, is_moderate, pack_alike
+from belieflib.kernels.tensor import Tensor
 from belieflib.measures.bilinear_forms import Similarity, gram, square_of_few, squares
 
 _LIFT = 480  # bits by which a tiny distance is raised while it is found
@@ -73,6 +74,14 @@ def distances_between(batch: Packed, similarity: Similarity) -> NDArray[Any]:
 def _norms(sets: Sets, differences: Values, similarity: Similarity) -> Values:
     if kind_of(differences) is Kind.SYMBOLIC:
         return map_entries(_square_root, squares(sets, differences, similarity))
+    if type(differences) is Tensor:
+        # Scaling keeps tiny squares in range. The root has no slope at 0, and gets 0 there.
+        largest = abs(differences.detached()).max(0)
+        squared = squares(sets, divide_where_nonzero(differences, largest), similarity)
+        are_equal = squared <= 0
+        return cap_at_one(
+            np.where(are_equal, 0, largest * np.sqrt(np.where(are_equal, 1, squared)))
+        )
     differences = np.asarray(differences, dtype=float)
     squared = squares(sets, differences, similarity)
     if squared.min(initial=1) >= limits.MODERATE:

@@ -10,10 +10,13 @@ import numpy as np
 from belieflib.core.elementwise import elementwise
 from belieflib.core.mass import Mass, align_frames, check_masses, storage_of
 from belieflib.core.types import PerElement
+from belieflib.kernels.arrays.totals import per_element
 from belieflib.kernels.numbers.kinds import Kind, Number, Values, kind_of, nonzero
 from belieflib.kernels.numbers.logs import entropy, log2
+from belieflib.kernels.numbers.scaled import Scaled
 from belieflib.kernels.ops import View, per_mass, product
-from belieflib.kernels.storage import has_conflict
+from belieflib.kernels.storage import has_conflict, has_tensors
+from belieflib.kernels.tensor import Tensor
 from belieflib.kernels.wide import Wide
 from belieflib.measures.maximum_entropy import largest_entropy
 
@@ -94,6 +97,10 @@ def weight_of_conflict(*sources: Mass) -> PerElement:
     """
     frame, focal = align_frames(sources)
     joint = product(focal, frame.size)
+    if has_tensors(joint) and joint.values.scaled:  # 1 − K may be too small for the dtype
+        totals = Scaled.of(joint.values).group_sum(np.sign(joint.sets.sizes), 2)
+        rest, exponent = (Tensor(x, totals.library)[1] for x in (totals.mantissa, totals.exponent))
+        return per_element(0 - _log2_of_rest(totals.to_tensor()[0], rest, exponent), joint.shape)
     return per_mass(
         lambda m: 0 - _log2_of_rest(*m.empty_and_rest()), joint, frame.size, 1, one_pass=True
     )
@@ -116,15 +123,15 @@ def _count_subsets(size: int) -> int:
     return (1 << size) - 1
 
 
-def _log2_of_rest(part: Values | Number, rest: Values | Number) -> Values | float:
-    """log(1 − part), given also 1 − part itself: whichever is smaller has kept its digits."""
-    if type(rest) is not np.ndarray and type(rest) is not Wide:
+def _log2_of_rest(part: Values | Number, rest: Values | Number, exponent: Values = 0) -> Values:
+    """log(1 − part), given that it is also rest·2^exponent: the smaller has kept its digits."""
+    if type(rest) not in (np.ndarray, Wide, Tensor):
         if part < 0.5:
             return math.log1p(-part) / math.log(2)
         return math.log2(rest) if rest else -math.inf
-    logarithms = log2(rest)
+    logarithms = log2(rest) + exponent
     if kind_of(rest) is not Kind.SYMBOLIC:
-        part = np.asarray(part, dtype=float)
+        part = part if type(part) is Tensor else np.asarray(part, dtype=float)
         near_one = np.log1p(-np.minimum(part, 0.5)) / math.log(2)
         logarithms = np.where(part < 0.5, near_one, logarithms)
     return np.where(nonzero(rest), logarithms, -math.inf)

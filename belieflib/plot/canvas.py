@@ -9,11 +9,11 @@ from typing import Any
 import matplotlib
 from matplotlib.axes import Axes
 
-from belieflib.core.errors import DomainError, UsageError
+from belieflib.core.errors import DomainError, NeedsNumPyError, UsageError
 from belieflib.core.markup import as_latex, printable, shortened
 from belieflib.core.mass import Mass, check_masses, storage_of
 from belieflib.kernels.numbers.kinds import Kind
-from belieflib.kernels.storage import kind_in
+from belieflib.kernels.storage import has_tensors, kind_in
 
 
 def axes(ax: Axes | None, width: float = 6.4, height: float = 4.4) -> Axes:
@@ -53,6 +53,8 @@ def legend_beside(ax: Axes) -> None:
 def check_drawable(mass: Mass) -> None:
     """Refuse anything but one mass of numbers."""
     check_masses([mass])
+    if has_tensors(storage_of(mass)):
+        raise NeedsNumPyError
     if mass.shape:
         raise UsageError("a plot shows single masses; choose from a batch with .at[index]")
     if kind_in(storage_of(mass)) is Kind.SYMBOLIC:

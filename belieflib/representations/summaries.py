@@ -12,6 +12,7 @@ from belieflib.kernels.numbers.logs import log2
 from belieflib.kernels.ops import complement
 from belieflib.kernels.sets.distinct import find_distinct
 from belieflib.kernels.storage import Focal, Packed, compact, kind_in, pack, set_count
+from belieflib.kernels.tensor import refuse_tensors
 
 
 def inner_summary(focal: Focal, n: int, most: int) -> Focal:
@@ -24,6 +25,7 @@ def outer_summary(focal: Focal, n: int, most: int) -> Focal:
     if set_count(focal) <= most:
         return focal
     sets, values, shape = pack(focal, n)
+    refuse_tensors(values)
     width, is_used = values.shape[1], nonzero(values)
     is_crowded = is_used.sum(0) > most
     if not is_crowded.any():

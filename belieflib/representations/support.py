@@ -16,12 +16,14 @@ from belieflib.kernels.numbers.kinds import nonzero
 from belieflib.kernels.sets.lists import as_slice
 from belieflib.kernels.sets.own import OwnSets
 from belieflib.kernels.storage import Focal, pack
+from belieflib.kernels.tensor import refuse_tensors
 
 
 def count_by_size(focal: Focal, n: int, is_chosen: Callable[[Any, int], Any]) -> PerElement:
     """Count the focal sets that pass a test, which gets their size and the frame's."""
     if isinstance(focal, dict):
         return sum([is_chosen(mask.bit_count(), n) for mask in focal])
+    refuse_tensors(focal.values)
     if isinstance(focal.sets, OwnSets):
         chosen = is_chosen(focal.sets.own_sizes, n) & nonzero(focal.values)
         return per_element(chosen.sum(0), focal.shape)

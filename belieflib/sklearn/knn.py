@@ -21,6 +21,7 @@ from belieflib.core.mass import Mass
 from belieflib.core.named_arrays import named_array
 from belieflib.kernels.numbers.kinds import zeros
 from belieflib.kernels.numbers.logs import exp2
+from belieflib.kernels.tensor import unwrapped
 from belieflib.kernels.wide import Wide
 from belieflib.sklearn.base import Array, EvidentialClassifier, MassOf, checked_labels
 from belieflib.sklearn.knn_fit import START_ALPHA, PenalisedLogLoss, decays
@@ -201,7 +202,7 @@ def _given_gamma(gamma: Any, classes: Array) -> Array:
         raise UsageError(f'gamma must be None, "spread" or numbers, not {gamma!r}')
     if hasattr(gamma, "keys") or named_array(gamma) is not None:
         gamma = by_label(gamma, Frame(classes), "gamma", complete=True)[0]
-    gamma = np.asarray(at_least(gamma, 0, "gamma"), float)
+    gamma = np.asarray(unwrapped(at_least(gamma, 0, "gamma")), float)
     if gamma.shape not in ((), classes.shape):
         raise UsageError(f"give one gamma, or {len(classes)}: one for each class")
     return np.full(len(classes), gamma)

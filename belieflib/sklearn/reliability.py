@@ -11,6 +11,7 @@ from belieflib.core.checks import proportion
 from belieflib.core.errors import UsageError
 from belieflib.core.named_arrays import named_array
 from belieflib.core.text import listed
+from belieflib.kernels.tensor import unwrapped
 from belieflib.sklearn.base import Array
 
 
@@ -25,14 +26,14 @@ def given_reliabilities(reliability: Any, names: Sequence[str], kept: Sequence[s
         if len(reliability) < len(data.values):
             raise UsageError("reliability names a member twice; give each one value")
     if not hasattr(reliability, "keys"):
-        values = np.asarray(proportion(reliability, "reliability"), float)
+        values = np.asarray(unwrapped(proportion(reliability, "reliability")), float)
         if values.shape not in ((), (len(names),)):
             raise UsageError(f"give one reliability, or {len(names)}: one for each member")
         reliability = dict(zip(names, np.broadcast_to(values, len(names)), strict=True))
     check_names(reliability, names, "reliability")
     if lacking := [name for name in kept if name not in reliability]:
         raise UsageError(f"reliability needs a value for {listed(lacking)}")
-    return np.array([float(proportion(reliability[name], "reliability")) for name in kept])
+    return np.array([float(unwrapped(proportion(reliability[x], "reliability"))) for x in kept])
 
 
 def check_names(by_name: Mapping[str, Any], names: Sequence[str], what: str) -> None:

@@ -15,6 +15,7 @@ from belieflib.core.labels import by_label
 from belieflib.core.mass import Mass
 from belieflib.core.named_arrays import Axis, NamedArray
 from belieflib.core.text import listed
+from belieflib.kernels.tensor import unwrapped
 from belieflib.rules.registry import RuleLike
 from belieflib.sklearn.base import Array, checked_labels
 from belieflib.sklearn.calibration import HeldOut, class_prior
@@ -93,7 +94,8 @@ class ProbabilityFusion(LearnedFusion, BaseEstimator):  # type: ignore[misc]
         if len({table.values.shape for table in tables}) > 1 or tables[0].values.ndim != 2:
             raise UsageError("each member needs a table of rows by classes, all of the same rows")
         named = [
-            NamedArray(table.values, (Axis(), *(table.batch_axes or [Axis()]))) for table in tables
+            NamedArray(np.asarray(unwrapped(values)), (Axis(), *(batch_axes or [Axis()])))
+            for values, _, batch_axes in tables
         ]
         ordered, _ = in_same_rows([*named, *columns], "the members and y")
         chances = np.array([values.T for values in ordered[: len(tables)]], float)

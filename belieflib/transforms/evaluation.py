@@ -19,6 +19,7 @@ from belieflib.core.votes import label_flags
 from belieflib.kernels.arrays.sums import sums_of_others
 from belieflib.kernels.numbers.kinds import Index, Kind
 from belieflib.kernels.storage import kind_in
+from belieflib.kernels.tensor import refuse_tensors
 from belieflib.transforms.named import ByName, Transforms, named
 from belieflib.transforms.pic import pic
 from belieflib.transforms.roc import (
@@ -151,7 +152,7 @@ def evaluate_transforms(
     check_masses([masses])
     if kind_in(storage_of(masses)) is Kind.SYMBOLIC:
         raise DomainError("symbolic masses cannot be ranked; give numbers")
-    proportion(false_alarm_rate, "false_alarm_rate")
+    refuse_tensors(truth, proportion(false_alarm_rate, "false_alarm_rate"))
     frame = masses.frame
     positions, flags = label_flags(truth, frame)
     if flags.shape[1:] != masses.shape:
