@@ -210,6 +210,8 @@ def _widened(array: NDArray[Any]) -> NDArray[Any]:
 
 
 _BY_TYPE: dict[type, Library] = {}
+TYPES_IN_USE = _BY_TYPE.keys()
+"""The types of array seen so far. While there are none, no mass can hold tensors."""
 
 
 def library_of(array: Any) -> Library:

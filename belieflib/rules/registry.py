@@ -17,6 +17,7 @@ from belieflib.core.registry import (
     is_entry,
     refuse_tensors,
 )
+from belieflib.kernels.tensor_libraries import TYPES_IN_USE
 
 RuleLike: TypeAlias = str | Callable[..., Mass]
 F = TypeVar("F", bound=Callable[..., Mass])
@@ -166,7 +167,7 @@ def _as_rule(
                 )
         if domain is not None:
             return apply_unguarded(entry, list(sources), options)
-        if differentiable is False:
+        if differentiable is False and (options or TYPES_IN_USE):
             refuse_tensors(entry, (*sources, *options.values()) if options else sources)
         result = function(*sources, **options) if options else function(*sources)
         return result if type(result) is Mass else _check_result(entry, result)
