@@ -49,7 +49,8 @@ def from_likelihoods(likelihoods: Any, frame: Frame, on_total_conflict: OnTotalC
     """The nested mass whose contour is in proportion to these."""
     rows = by_label(likelihoods, frame, "likelihoods", complete=True).values
     rows = vacuous_where_zero(at_least(rows, 0, "a likelihood"), on_total_conflict)
-    if surely_any(none := ~nonzero(rows).any(0)):
+    none: Values = ~nonzero(rows).any(0)
+    if surely_any(none):
         raise MassError(
             f"every likelihood is 0{at_index(first_index(none))}; "
             "pass on_total_conflict='vacuous' to take that for ignorance"

@@ -128,10 +128,12 @@ def array_by_label(formula: Callable[[View], Values], focal: Focal, n: int) -> N
 def dirichlet_parameters(focal: Focal, n: int) -> NDArray[Any]:
     """α = 1 + n·m(x) / m(Ω) for each label, as an array of shape ``(..., n)``."""
     sets, values, shape = mass = pack(focal, n)
-    is_compound = nonzero(values[(sets.sizes > 1) & (sets.sizes < n)]).any(0).reshape(shape)
+    has_compound: Values = nonzero(values[(sets.sizes > 1) & (sets.sizes < n)]).any(0)
     if reason := (
         unless(n > 1, "the frame has only one label")
-        or unless(~is_compound, "a set other than Ω and the single labels has mass{}")
+        or unless(
+            ~has_compound.reshape(shape), "a set other than Ω and the single labels has mass{}"
+        )
         or unless(has_size(mass, n), "m(Ω) is 0{}; discount the mass a little")
     ):
         raise DomainError(f"there are no Dirichlet parameters: {reason}")

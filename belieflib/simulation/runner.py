@@ -20,6 +20,7 @@ from belieflib.core.text import listed
 from belieflib.kernels.arrays.in_place import add_masses
 from belieflib.kernels.sampling import generator_from
 from belieflib.kernels.storage import Packed
+from belieflib.kernels.tensor import refuse_tensors
 from belieflib.simulation.estimate import Estimate, binomial_interval
 
 if TYPE_CHECKING:
@@ -193,6 +194,7 @@ def _survivors_for(precision: float, confidence: float) -> int:
 
 
 def _inside_unit_interval(value: Any, what: str) -> float:
+    refuse_tensors(value)
     with suppress(TypeError, ValueError, OverflowError):
         if hasattr(value, "__float__") and 0 < float(value) < 1:
             return float(value)

@@ -247,6 +247,7 @@ def assert_kept_or_refused(call, expected, library):
     except NeedsNumPyError as error:
         assert not str(error).startswith("this operation")
     else:
+        assert not isinstance(result, str | bl.Subset), "the values were read on the host"
         assert_same(result, expected, library)
 
 
