@@ -11,10 +11,11 @@ import numpy as np
 from belieflib.core.checks import as_numbers
 from belieflib.core.errors import BeliefError, TotalConflictError
 from belieflib.core.mass import Mass, make_mass, storage_of
+from belieflib.kernels import limits
 from belieflib.kernels.arrays.batches import shared_blocks
 from belieflib.kernels.arrays.own_sets import stretch
 from belieflib.kernels.run import as_operand, shared_shape
-from belieflib.kernels.storage import Packed, compact, has_own_sets, pack
+from belieflib.kernels.storage import Packed, compact, has_own_sets, pack, share_sets
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -52,6 +53,10 @@ def _apply_in_runs(
         x if isinstance(x, Packed) else pack(x, masses[i].frame.size) for i, x in enumerate(given)
     ]
     shape, results = shared_shape(parts), []
+    if all(len(getattr(x.sets, "catalogue", x.sets)) <= limits.FEW_SETS for x in parts):
+        # A run would hold most of these sets anyway, and whole, the work is checked as a whole.
+        shared = (make_mass(share_sets(x), m.frame) for x, m in zip(parts, masses, strict=False))
+        return function(*(next(shared) if type(x) is Mass else x for x in arguments), **options)
     for start, run in shared_blocks([stretch(part, shape) for part in parts]):
         blocks = (make_mass(compact(x), m.frame) for x, m in zip(run, masses, strict=False))
         own = [next(blocks) if type(argument) is Mass else argument for argument in arguments]

@@ -59,7 +59,7 @@ def weights_of(focal: Packed, n: int) -> Packed:
     def kernel(m: Packed) -> Packed:
         if is_object(m.values):
             return Packed(family.sets, _exact_weights(family, m))
-        logs, errors = _log_weights(family, m)
+        logs, errors = log_weights(family, m)
         return Packed(family.sets, exp2(to_floats(zero_within_error(logs, errors)), m.values))
 
     return evaluate(kernel, [focal], n, len(family.sets))
@@ -135,7 +135,7 @@ def _exact_weights(family: Family, m: Packed) -> Values:
     return zero_within_error(weights, 0)
 
 
-def _log_weights(family: Family, m: Packed) -> tuple[Values, Values]:
+def log_weights(family: Family, m: Packed) -> tuple[Values, Values]:
     """Return the logarithms of the weights, and bounds on their errors."""
     masses = family.embedded(m)
     # As q / q(Ω) − 1, a commonality keeps the masses that are far smaller than m(Ω).
@@ -154,7 +154,7 @@ def _comparable_weights(family: Family, m: Packed) -> tuple[Values, Values]:
     if is_object(m.values):
         weights = _exact_weights(family, m)
         return weights - 1, 0 * weights
-    return _log_weights(family, m)
+    return log_weights(family, m)
 
 
 def _multiply_pieces(start: Packed, sets: Sets, rests: Values, weights: Values) -> Focal:

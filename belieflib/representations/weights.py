@@ -12,7 +12,7 @@ from belieflib.core.frame import Frame, FrameLike, Subset, as_frame
 from belieflib.core.mass import Mass, check_masses, make_mass, storage_of
 from belieflib.core.types import PerElement
 from belieflib.core.views import in_order
-from belieflib.kernels.numbers.kinds import nonzero
+from belieflib.kernels.numbers.kinds import nonzero, surely_all
 from belieflib.kernels.ops import complement, has_size
 from belieflib.kernels.storage import Packed, pack, pack_batch, rows_in_use
 from belieflib.representations.corrections import negation
@@ -94,7 +94,7 @@ def _from_weights(weights: Mapping[Any, Any], frame: Frame, disjunctive: bool) -
 def needs_frame(mass: Mass) -> str | None:
     """Return why the mass has no conjunctive weights, or None if it has them."""
     focal = storage_of(mass)
-    if type(focal) is Packed and focal.sets.is_powerset and nonzero(focal.values[-1]).all():
+    if type(focal) is Packed and focal.sets.is_powerset and surely_all(nonzero(focal.values[-1])):
         return None
     return unless(has_size(focal, mass._frame.size), "m(Ω) is 0{}; discount the mass a little")
 

@@ -18,7 +18,7 @@ from belieflib.kernels.run import broadcast
 from belieflib.kernels.sets.lists import Sets
 from belieflib.kernels.storage import Focal, Packed, pack_alike
 from belieflib.representations.closures import Family, family_of
-from belieflib.representations.decomposition import _log_weights
+from belieflib.representations.decomposition import log_weights
 
 
 def least_weights_on_tensors(sources: Sequence[Focal], n: int) -> Focal:
@@ -27,7 +27,7 @@ def least_weights_on_tensors(sources: Sequence[Focal], n: int) -> Focal:
     family = _family(tuple(sorted({mask for x in arrays for mask in x.sets.masks})), n)
     if len(family.sets) == 1:
         return arrays[0]
-    logs = reduce(np.minimum, (_log_weights(family, x)[0] for x in arrays))
+    logs = reduce(np.minimum, (log_weights(family, x)[0] for x in arrays))
     return Packed(family.sets, _masses(family, family.above(logs)), arrays[0].shape)
 
 

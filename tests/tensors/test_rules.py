@@ -193,3 +193,11 @@ def test_in_turn_along_an_axis(name, rule):
         lambda x: Mass.to_dense(combine(mass(x), rule, axis=1, sequential=True)),
         drawn(2, 3, 4),
     )
+
+
+@eagerly
+def test_the_cautious_rule_on_full_tables(name):
+    def job(tables):
+        return combine(Mass.from_dense(tables, range(2)), "cautious", axis=0).to_dense()
+
+    check(name, job, np.random.default_rng(0).dirichlet(np.ones(4), (2, 3)))
