@@ -349,8 +349,18 @@ class Mass(Tabular):
             ),
         )
 
+    def to_dirichlet(self) -> LabelArray:
+        """The Dirichlet parameters, of shape ``(..., n)``. This is the inverse of `from_dirichlet`.
+
+        Only single labels and the whole frame may have mass, and the frame must have some.
+
+        >>> Mass({"a": 0.5, ...: 0.5}, ["a", "b"]).to_dirichlet()
+        array([3., 1.])
+        """
+        return views.dirichlet_parameters(self._focal, self._frame.size)
+
     def to_numpy(self) -> Mass:
-        """Return the same mass in NumPy's floats, copied from any tensors and cut from their graph."""
+        """Return the same mass in NumPy's floats, copied from any tensors, with no gradient."""
         return make_mass(in_numpy(self._focal), self._frame)
 
     def table(self) -> Table:

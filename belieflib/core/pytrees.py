@@ -10,6 +10,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -41,8 +42,12 @@ def register_pytrees(library: Library) -> None:
         from torch.utils import _pytree
 
         for kind, flatten, unflatten in kinds:
-            _pytree.register_pytree_node(kind, flatten, lambda x, layout, f=unflatten: f(layout, x))
+            _pytree.register_pytree_node(kind, flatten, partial(_with_leaves_first, unflatten))
         compilable_class(Probabilities)
+
+
+def _with_leaves_first(unflatten: Any, leaves: Any, layout: _Layout) -> Any:
+    return unflatten(layout, leaves)
 
 
 @dataclass(frozen=True)
@@ -105,7 +110,7 @@ def _unflatten_mass(layout: _Layout, leaves: Sequence[Any]) -> Mass:
         library = library_of(array)
         mantissa = library.xp.astype(array, exponent.dtype, copy=False)
         scaled = Scaled(mantissa, library.detach(exponent), library, array.dtype)
-        values = np.moveaxis(scaled.to_tensor(), -1, 0)  # type: ignore[call-overload]
+        values = np.moveaxis(scaled.to_tensor(), -1, 0)  # type: ignore[type-var]
     else:
         values, exponent = _last_axis_first(array), _last_axis_first(exponent)
         if exponent.any():

@@ -10,15 +10,16 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator
 from types import FunctionType, ModuleType
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
+from torch._C._dynamo.eval_frame import _FrameAction, _FrameExecStrategy, set_code_exec_strategy
 from torch._dynamo import nonstrict_trace
 from torch._subclasses.fake_tensor import fake_tensor_tls
 
 from belieflib.core.compilable import MARKED
-from belieflib.core.frame import Frame
+from belieflib.core.frame import Frame, Subset
 from belieflib.core.mass import Mass, make_mass, storage_of
 from belieflib.core.probabilities import Probabilities, labelled
 from belieflib.core.queries import Each
@@ -29,6 +30,9 @@ from belieflib.kernels.tensor import Tensor
 _CONSTANTS = ModuleType("constants")
 _COUNTER = itertools.count()
 _OUTCOMES: dict[str, tuple[Any, str]] = {}
+_SKIP_WITH_CALLEES = _FrameExecStrategy(_FrameAction.SKIP, _FrameAction.SKIP)
+
+F = TypeVar("F")
 
 _BUILDERS: dict[str, Any] = {
     "tuple": tuple,
@@ -40,6 +44,7 @@ _BUILDERS: dict[str, Any] = {
     "slice": lambda parts: slice(*parts),
     "marked": lambda parts: parts[0].original,
     "Frame": lambda parts: Frame(*parts),
+    "Subset": lambda parts: Subset(*parts),
     "Each": lambda parts: Each(*parts),
     "Mass": lambda parts: make_mass(*parts),
     "Probabilities": lambda parts: labelled(*parts),
@@ -48,8 +53,15 @@ _BUILDERS: dict[str, Any] = {
 }
 
 
+def _run_while_compiling(function: F) -> F:
+    """Have PyTorch call a function once, as it compiles, and treat the result as a constant."""
+    torch.compiler.assume_constant_result(function)  # type: ignore[no-untyped-call]
+    return function
+
+
 def record_call(position: int, arguments: tuple[Any, ...], options: dict[str, Any]) -> Any:
     """Put a call of a marked function in the graph. PyTorch reads this, and never runs it."""
+    _leave_unread()
     leaves: list[Any] = []
     call = _remember((position, _split((arguments, options), leaves)))
     results = _run(f"{call}", leaves)  # PyTorch cannot ask the type of a name it was handed
@@ -59,14 +71,22 @@ def record_call(position: int, arguments: tuple[Any, ...], options: dict[str, An
     return _join(template, iter(results))
 
 
-@torch.compiler.assume_constant_result
+@_run_while_compiling
+def _leave_unread() -> None:
+    """Keep PyTorch out of the marked functions when it calls them between two graphs."""
+    for target in MARKED:
+        function = vars(target)["__init__"] if isinstance(target, type) else target
+        set_code_exec_strategy(function.__code__, _SKIP_WITH_CALLEES)
+
+
+@_run_while_compiling
 def _remember(constant: Any) -> str:
     """Keep an object for as long as compiled code may need it, and return its name."""
     setattr(_CONSTANTS, name := f"constant{next(_COUNTER)}", constant)
     return name
 
 
-@torch.compiler.assume_constant_result
+@_run_while_compiling
 def _outcome(call: str) -> tuple[Any, str]:
     """The template of a call's result, or the message of its error."""
     return _OUTCOMES[call]
@@ -101,7 +121,7 @@ def _split(value: Any, leaves: list[Any]) -> Any:
         leaves.append(value)
         return None
     if is_argument and kind is np.ndarray:  # PyTorch has already taken its values away
-        return _split(torch.as_tensor(value), leaves)
+        return _split(_like_earlier(torch.as_tensor(value), leaves), leaves)
     if is_argument and kind is Frame:  # it may have been built in the compiled function
         return "Frame", _remember(value.labels)
     if is_argument and kind is FunctionType:  # such as a rule for `combine`
@@ -115,6 +135,8 @@ def _split(value: Any, leaves: list[Any]) -> Any:
         parts = value.items()
     elif kind in (range, slice):
         parts = value.start, value.stop, value.step
+    elif kind is Subset:
+        parts = value.frame, value.mask
     elif kind is Each:
         parts = (value.labels,)
     elif kind is Mass:
@@ -129,6 +151,14 @@ def _split(value: Any, leaves: list[Any]) -> Any:
     else:
         return _remember(value)
     return kind.__name__, *[_split(part, leaves) for part in parts]
+
+
+def _like_earlier(array: torch.Tensor, leaves: list[Any]) -> torch.Tensor:
+    """Give NumPy's floats the dtype and device of the call's tensors, as an ordinary call does."""
+    for leaf in leaves:
+        if isinstance(leaf, torch.Tensor) and leaf.is_floating_point():
+            return array.to(leaf if array.is_floating_point() else leaf.device)
+    return array
 
 
 def _join(template: Any, leaves: Iterator[Any]) -> Any:
