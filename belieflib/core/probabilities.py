@@ -173,7 +173,8 @@ class Probabilities(Tabular):
         return display.probability_display(self._rows(), self._frame, whole)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> LabelArray:
-        return np.array(views.first_axis_last(self._rows()), dtype=dtype, copy=copy)
+        refuse_tensors(self._values)
+        return np.array(self.to_array(), dtype=dtype, copy=copy)
 
     def __iter__(self) -> NoReturn:
         raise UsageError("probabilities are not a sequence: use .items() or np.asarray")

@@ -8,8 +8,6 @@ from array_api_compat import array_namespace
 
 import belieflib as bl
 from belieflib import DomainError, Mass, MassError, NeedsNumPyError, Probabilities
-from belieflib.core.mass import storage_of
-from belieflib.core.views import dirichlet_parameters
 from tests.tensors.libraries import check, every_library, load, with_gradients
 
 ABC = ["a", "b", "c"]
@@ -28,10 +26,6 @@ def shares(x):
 
 def mass(x, sets=SETS, frame=ABC):
     return Mass.from_arrays(sets, shares(x), frame)
-
-
-def to_dirichlet(m):
-    return dirichlet_parameters(storage_of(m), m.frame.size)
 
 
 @every_library
@@ -123,21 +117,21 @@ def test_probabilities(name):
 
 @every_library
 def test_dirichlet_parameters(name):
-    check(name, lambda x: to_dirichlet(Mass.from_dirichlet(x, ABC)), 1 + ROWS)
-    check(name, lambda x: to_dirichlet(mass(x, ["a", "c", ...])), ROWS)
+    check(name, lambda x: Mass.to_dirichlet(Mass.from_dirichlet(x, ABC)), 1 + ROWS)
+    check(name, lambda x: Mass.to_dirichlet(mass(x, ["a", "c", ...])), ROWS)
     with pytest.raises(DomainError, match="other than Ω"):
-        to_dirichlet(mass(load(name).array(POSITIVE)))
+        Mass.to_dirichlet(mass(load(name).array(POSITIVE)))
 
 
 def test_dirichlet_parameters_undo_from_dirichlet():
-    np.testing.assert_allclose(to_dirichlet(Mass.from_dirichlet(1 + ROWS, ABC)), 1 + ROWS)
+    np.testing.assert_allclose(Mass.to_dirichlet(Mass.from_dirichlet(1 + ROWS, ABC)), 1 + ROWS)
     exact = [Fraction(5, 2), 1, 3]
-    assert to_dirichlet(Mass.from_dirichlet(exact, ABC)).tolist() == exact
-    assert to_dirichlet(Mass.vacuous(ABC)).tolist() == [1, 1, 1]
+    assert Mass.to_dirichlet(Mass.from_dirichlet(exact, ABC)).tolist() == exact
+    assert Mass.to_dirichlet(Mass.vacuous(ABC)).tolist() == [1, 1, 1]
     with pytest.raises(DomainError, match=r"m\(Ω\) is 0"):
-        to_dirichlet(Mass.simple("a", [0.5, 1], ABC))
+        Mass.to_dirichlet(Mass.simple("a", [0.5, 1], ABC))
     with pytest.raises(DomainError, match="one label"):
-        to_dirichlet(Mass.vacuous(["a"]))
+        Mass.to_dirichlet(Mass.vacuous(["a"]))
 
 
 @every_library
