@@ -73,10 +73,9 @@ def main(scale: float, seconds: float) -> None:
                 for x, f in zip(best, calls, strict=True)
             ]
         times, ratio = " | ".join(f"{1000 * x:,.2f} ms" for x in best), best[1] / best[0]
+        size = f"{count} × {shape[0]:,} × {classes:,}"
         verdict = "met" if ratio >= target else "missed"
-        click.echo(
-            f"| {count} × {shape[0]:,} × {classes:,} | {times} | {ratio:.2f}× | {target}× {verdict} |"
-        )
+        click.echo(f"| {size} | {times} | {ratio:.2f}× | {target}× {verdict} |")
 
 
 if __name__ == "__main__":

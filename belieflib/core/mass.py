@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from belieflib.core import confusion, consonant, construct, display, views
 from belieflib.core.checks import proportion
 from belieflib.core.compilable import compilable, compilable_class
-from belieflib.core.errors import UsageError
+from belieflib.core.errors import NeedsNumPyError, UsageError
 from belieflib.core.frame import Frame, FrameLike, SetLike, Subset, as_frame
 from belieflib.core.labels import as_contexts, for_elements
 from belieflib.core.named_arrays import NAMELESS
@@ -38,6 +38,7 @@ from belieflib.kernels.storage import (
     compact,
     from_table,
     has_own_sets,
+    has_tensors,
     in_numpy,
     masks_of,
     pack,
@@ -486,6 +487,8 @@ class Mass(Tabular):
         return all(np.all(a.get(x, 0) == b.get(x, 0)) for a, b in pairs for x in a | b)
 
     def __hash__(self) -> int:
+        if has_tensors(self._focal):
+            raise NeedsNumPyError
         return hash((self._frame, frozenset(self.items())))
 
     def __iter__(self) -> NoReturn:

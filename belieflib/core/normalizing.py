@@ -27,6 +27,7 @@ from belieflib.kernels.storage import (
     masks_of,
     pack_alike,
 )
+from belieflib.kernels.tensor import Tensor
 
 OnTotalConflict: TypeAlias = Literal["raise", "vacuous"]
 
@@ -86,7 +87,8 @@ def vacuous_where_zero(likelihoods: Values, on_total_conflict: OnTotalConflict) 
     _check_choice(on_total_conflict)
     if on_total_conflict == "raise":
         return likelihoods
-    return likelihoods + np.asarray(~nonzero(likelihoods).any(0), int)
+    are_zero: Values = ~nonzero(likelihoods).any(0)
+    return likelihoods + (are_zero if type(are_zero) is Tensor else np.asarray(are_zero, int))
 
 
 def _check_choice(on_total_conflict: OnTotalConflict) -> None:

@@ -116,7 +116,7 @@ def own_totals(mass: Packed, query: Each, frame: Frame, plausibility: bool) -> P
     return per_element(cap_at_one(totals), shape)
 
 
-def _pick_on_device(rows: Tensor, query: Each, frame: Frame) -> PerElement:
+def _pick_on_device(rows: Values, query: Each, frame: Frame) -> PerElement:
     """Pick by flags, so that labels in a tensor never leave their device."""
     flags, shape = flags_on_device(query.labels, frame, rows), rows.shape[1:]
     given = flags.shape[1:]

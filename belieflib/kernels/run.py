@@ -38,8 +38,8 @@ def evaluate(
     """
     arrays, is_wide = _packed(operands, n)
     if type(arrays[0].values) is Tensor:  # its library runs it whole, and reports no underflow
-        result = kernel(*(blocks := broadcast(arrays)))
-        return Packed(result.sets, result.values, blocks[0].shape)
+        sets, values, _ = kernel(*(blocks := broadcast(arrays)))
+        return Packed(sets, values, blocks[0].shape)
     for array in arrays:
         height = max(height, array.sets.count)
     shape = shared_shape(arrays)

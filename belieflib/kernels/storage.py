@@ -177,7 +177,7 @@ def _converted_alike(operands: Sequence[Focal], n: int) -> list[Packed]:
     kind, result = max(kinds), []
     if kind is Kind.TENSOR:
         packed = [
-            share_sets(x) if type(x) is Packed else _as_column(x, n, object) for x in operands
+            _as_column(x, n, object) if isinstance(x, dict) else share_sets(x) for x in operands
         ]
         lift = first_tensor([x.values for x in packed]).lift
         return [Packed(sets, lift(values), shape) for sets, values, shape in packed]

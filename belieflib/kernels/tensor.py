@@ -53,7 +53,8 @@ def refuse_tensors(*values: object) -> None:
 
 def is_tensor(value: object) -> bool:
     """Whether this is an array of PyTorch, or of a library other than NumPy with the array API."""
-    return _is_tensor_type(type(value))
+    kind: Any = type(value)
+    return _is_tensor_type(kind)
 
 
 @cache

@@ -101,7 +101,7 @@ def test_expected_utilities(name, part):
 
 @every_library
 def test_transforms_with_tensor_options(name):
-    check(name, lambda x, w: bl.share(mass(x), w).to_array(), WITH_ZEROS, ROWS[:, [0, 2, 1]])
+    check(name, lambda x, w: bl.share(mass(x), w).to_array(), WITH_ZEROS, ROWS)
     check(name, lambda x, e: bl.dsmp(mass(x), e).to_array(), WITH_ZEROS, [0.1, 0.2])
     check(name, lambda e: bl.dsmp(PLAIN, e).to_array(), 0.1)
 
@@ -155,6 +155,11 @@ def test_consonant_masses(name):
     check(
         name,
         lambda x: Mass.from_possibility({"a": x[0, ...], "b": 1, "c": x[1, ...]}, ABC).to_dense(),
+        ROWS,
+    )
+    check(
+        name,
+        lambda x: Mass.from_likelihoods(x * 0, ABC, on_total_conflict="vacuous")[...],
         ROWS,
     )
     check(name, lambda x: bl.inverse_pignistic(shares(x), ABC).to_dense(), ROWS)

@@ -30,6 +30,7 @@ from belieflib.kernels.storage import (
     Packed,
     compact,
     has_own_sets,
+    has_tensors,
     is_wasteful,
     pack_alike,
     pack_batch,
@@ -57,7 +58,8 @@ def _shape_of_index(shape: tuple[int, ...], index: Any) -> tuple[int, ...]:
 def select(focal: Packed, index: Any) -> Focal:
     """Pick some elements of a batch."""
     size, copies = focal.values.shape[1], math.prod(_shape_of_index(focal.shape, index))
-    if copies > size and is_wasteful(len(focal.sets), most_sets(focal), copies):
+    may_own_sets = copies > size and not has_tensors(focal)
+    if may_own_sets and is_wasteful(len(focal.sets), most_sets(focal), copies):
         focal = with_own_sets(focal)  # as when a map of labels looks up a mass for each pixel
     if type(focal.values) is PartlyWide and copies <= size and not has_own_sets(focal):
         # Picking columns keeps the floats apart from the few wide elements.
@@ -104,7 +106,7 @@ def concatenate(parts: Sequence[Packed], axis: int) -> Focal:
 
 
 def join(parts: Sequence[Packed], may_waste: bool = False) -> Packed:
-    """One flat batch with the elements of several. They share their sets unless that is wasteful."""
+    """One flat batch with the elements of several, sharing their sets unless that is wasteful."""
     if any(map(has_own_sets, parts)):
         return own_sets.join(list(map(with_own_sets, parts)))
     lists = list(dict.fromkeys(part.sets for part in parts))

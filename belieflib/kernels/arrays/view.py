@@ -61,6 +61,8 @@ class ArrayView:
         has_weight = nonzero(totals)
         all_weigh = surely_all(has_weight)
         units = self.values / (totals if all_weigh else np.where(has_weight, totals, 1))
+        if type(units) is Tensor:  # a weight of zero would still pass on a gradient
+            units = np.where(has_weight, units, 0)
         shares = weights * self._by_label(units)
         if is_float(totals) and not totals.max(initial=0) + shares.max(initial=0) < np.inf:
             raise FloatingPointError  # an overflow in np.bincount, which reports none itself

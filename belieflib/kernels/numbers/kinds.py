@@ -18,7 +18,7 @@ Number: TypeAlias = Any
 """An int, a Fraction, a float or a SymPy expression."""
 
 Values: TypeAlias = Any
-"""A float64 array, a `Wide` array, a `Tensor`, or an object array of Fractions or of expressions."""
+"""A float64 array, a `Wide`, a `Tensor`, or an object array of Fractions or of expressions."""
 
 Index: TypeAlias = NDArray[np.intp]
 Flags: TypeAlias = NDArray[np.bool_]
@@ -130,9 +130,9 @@ def nonzero(values: Values) -> Flags:
     return np.asarray(values.are_nonzero() if isinstance(values, Wide) else values != 0, dtype=bool)
 
 
-def surely_all(flags: Flags) -> bool:
+def surely_all(flags: Any) -> bool:
     """Whether a shortcut for all flags being true may be taken. On tensors none is."""
-    return type(flags) is not Tensor and np.count_nonzero(flags) == flags.size
+    return type(flags) is not Tensor and bool(np.count_nonzero(flags) == flags.size)
 
 
 def surely_any(flags: Flags) -> bool:
