@@ -1,5 +1,5 @@
-"""The doctests of `belieflib.torch` are left out where PyTorch is not installed."""
+"""Modules that import PyTorch are not searched for doctests where it is not installed."""
 
 from importlib.util import find_spec
 
-collect_ignore = [] if find_spec("torch") else ["belieflib/torch"]
+collect_ignore = [] if find_spec("torch") else ["belieflib/torch", "belieflib/core/torch_graph.py"]
