@@ -18,7 +18,7 @@ MARKED: list[Callable[..., Any]] = []
 
 def compilable(function: T) -> T:
     """Have `torch.compile` record what a function does to tensors. Other objects are left alone."""
-    if type(function) is FunctionType:
+    if type(function) is FunctionType and not hasattr(function, "_torchdynamo_inline"):
         _mark(function, _stand_in_for_function(len(MARKED)), function)
     return function
 

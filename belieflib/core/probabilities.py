@@ -8,6 +8,7 @@ import numpy as np
 
 from belieflib.core import display, views
 from belieflib.core.checks import proportion, summing_to_one
+from belieflib.core.compilable import compilable_class
 from belieflib.core.errors import DomainError, UsageError
 from belieflib.core.frame import Frame, FrameLike, SetLike, Subset, as_frame
 from belieflib.core.labels import by_label
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 REJECT = "reject"
 
 
+@compilable_class
 class Probabilities(Tabular):
     """A probability for each label, or a batch of them. Transforms return these.
 

@@ -15,7 +15,6 @@ from typing import Any
 
 import numpy as np
 
-from belieflib.core.compilable import compilable_class
 from belieflib.core.frame import Frame
 from belieflib.core.mass import Mass, make_mass, storage_of
 from belieflib.core.probabilities import Probabilities, labelled
@@ -43,7 +42,6 @@ def register_pytrees(library: Library) -> None:
 
         for kind, flatten, unflatten in kinds:
             _pytree.register_pytree_node(kind, flatten, partial(_with_leaves_first, unflatten))
-        compilable_class(Probabilities)
 
 
 def _with_leaves_first(unflatten: Any, leaves: Any, layout: _Layout) -> Any:

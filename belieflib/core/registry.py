@@ -8,6 +8,7 @@ from enum import Enum
 from functools import update_wrapper
 from typing import Any, Generic, Protocol, TypeAlias, TypeVar
 
+from belieflib.core.compilable import compilable
 from belieflib.core.entry_points import Offers
 from belieflib.core.errors import DomainError, RegistryError, UsageError
 from belieflib.core.mass import Mass, storage_of
@@ -138,7 +139,9 @@ def declared(
     ]
     wrapper.options = tuple(parameter.name for parameter in named)
     wrapper.required_options = tuple(p.name for p in named if p.default is p.empty)
-    return wrapper
+    # PyTorch may read a user's own function, which can then hold tensors with gradients.
+    is_ours = str(getattr(function, "__module__", "")).startswith("belieflib.")
+    return compilable(wrapper) if is_ours else wrapper
 
 
 def is_entry(function: object) -> bool:

@@ -1,7 +1,7 @@
 """Layers and losses for evidential neural networks. They need the ``torch`` extra."""
 
 # Functions are marked for `torch.compile` when they are first read from the top of the package.
-from belieflib import combine, each, prnpl  # noqa: F401
+from belieflib import combine, each  # noqa: F401
 from belieflib.core.extras import needs_extra
 
 with needs_extra("torch"):
