@@ -147,3 +147,17 @@ def test_libraries_do_not_mix():
     first, second = (supports(name, "a", 0.5) for name in ("torch", "array_api_strict"))
     with pytest.raises(bl.BeliefError, match="cannot be mixed"):
         first & second
+
+
+@with_gradients
+def test_a_label_that_no_source_supports_has_a_finite_gradient(name):
+    def job(values):
+        sources = Mass.from_arrays([0, 1, 2, ...], values, FRAME)
+        return 1e19 * bl.combine(sources, axis=0).pl(2)
+
+    values = np.array([[1, 0, 0, 1e-6], [0, 1, 0, 1e-6]] * 4)
+    (rough,), (fine,) = (
+        load(name).gradient(job, kind(1), [values.astype(kind)])
+        for kind in (np.float32, np.float64)
+    )
+    np.testing.assert_allclose(rough, fine, rtol=1e-3, atol=1e-6)

@@ -14,6 +14,8 @@ from belieflib.kernels.numbers.kinds import Index
 from belieflib.kernels.tensor import Tensor
 from belieflib.kernels.tensor_libraries import Library
 
+_NO_GRADIENT = -(2.0**40)
+
 
 class Scaled(NamedTuple):
     """A 2-D array of ``mantissa * 2**exponent``. `dtype` is what its masses are rounded to."""
@@ -50,7 +52,13 @@ class Scaled(NamedTuple):
         )
 
     def __mul__(self, other: Scaled) -> Scaled:  # type: ignore[override]
-        product = self._with(self.mantissa * other.mantissa, self.exponent + other.exponent)
+        # A zero's exponent scales its gradient, and the product of two zeros has none.
+        is_void, exponent = (
+            (self.mantissa == 0) & (other.mantissa == 0),
+            self.exponent + other.exponent,
+        )
+        exponent = self.library.xp.where(is_void, _NO_GRADIENT, exponent)
+        product = self._with(self.mantissa * other.mantissa, exponent)
         return product._replace(dtype=self.library.xp.result_type(self.dtype, other.dtype))
 
     def group_sum(self, index: Index, size: int) -> Scaled:
