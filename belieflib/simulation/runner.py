@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 import os
 from collections import deque
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, suppress
 from functools import wraps
-from typing import TYPE_CHECKING, Any, ParamSpec, Protocol, TypedDict
+from typing import TYPE_CHECKING, Any, ParamSpec, Protocol, TypedDict, TypeVar
 
 import numpy as np
 
@@ -36,6 +36,7 @@ _CHUNKS_A_TASK = 16
 _TASKS_AHEAD = 64
 
 _P = ParamSpec("_P")
+_T = TypeVar("_T")
 
 
 class Options(TypedDict, total=False):
@@ -84,23 +85,11 @@ def simulated(
     progress: bool = False,
 ) -> Estimate:
     """Run an experiment with these `Options`."""
-    confidence = _inside_unit_interval(confidence, "confidence")
-    if executor is not None and (isinstance(executor, type) or not hasattr(executor, "submit")):
-        raise UsageError(
-            "executor must be a concurrent.futures.Executor, such as ProcessPoolExecutor(4), "
-            f"not {executor!r}"
-        )
-    # The stopping rule looks at the survivors alone, so it cannot bias the masses.
-    needed = math.inf if precision is None else _survivors_for(precision, confidence)
-    default = DEFAULT_TRIALS if precision is None else MAX_TRIALS
-    most = default if trials is None else count_of(trials, "trials")
-    if precision is not None and needed > most:
-        raise _out_of_reach(needed, most, "even with no conflict")
-
+    confidence, needed, most = checked_options(trials, precision, confidence, executor)
     tasks = _tasks(experiment.chunk, most, precision is not None, entropy_from(rng))
     parts: list[Packed] = []
     done = survivors = 0
-    results = _results(experiment, tasks, executor, precision is not None)
+    results = run_tasks(_run, experiment, tasks, executor, precision is not None)
     with closing(results), progress_bar("Simulating", 1, wanted=progress) as show:
         for counts in results:
             parts = _gathered([*parts, counts])
@@ -124,6 +113,25 @@ def simulated(
     return Estimate(add_masses(parts) if parts[1:] else parts[0], frame, confidence)
 
 
+def checked_options(
+    trials: int | None, precision: float | None, confidence: float, executor: Executor | None
+) -> tuple[float, float, int]:
+    """The confidence, the survivors that the precision needs, and the most trials to run."""
+    confidence = _inside_unit_interval(confidence, "confidence")
+    if executor is not None and (isinstance(executor, type) or not hasattr(executor, "submit")):
+        raise UsageError(
+            "executor must be a concurrent.futures.Executor, such as ProcessPoolExecutor(4), "
+            f"not {executor!r}"
+        )
+    # The stopping rule looks at the survivors alone, so it cannot bias the masses.
+    needed = math.inf if precision is None else _survivors_for(precision, confidence)
+    default = DEFAULT_TRIALS if precision is None else MAX_TRIALS
+    most = default if trials is None else count_of(trials, "trials")
+    if precision is not None and needed > most:
+        raise _out_of_reach(needed, most, "even with no conflict")
+    return confidence, needed, most
+
+
 def entropy_from(rng: Any) -> list[int]:
     """What seeds all the tasks of one simulation."""
     return list(generator_from(rng).integers(2**63, size=2).tolist())
@@ -145,28 +153,35 @@ def _tasks(chunk: int, most: int, start_small: bool, entropy: list[int]) -> Iter
         most, number, size = most - size, number + 1, min(2 * size, chunk * _CHUNKS_A_TASK)
 
 
-def _run(
-    experiment: Experiment, trials: int, entropy: list[int], number: int, tag: str = ""
-) -> Packed:
+def _run(experiment: Experiment, trials: int, entropy: list[int], number: int) -> Packed:
     rng, step = generator(entropy, number), experiment.chunk
     parts = [experiment.counts(min(step, trials - done), rng) for done in range(0, trials, step)]
     return add_masses(parts) if parts[1:] else parts[0]
 
 
-def _results(
-    experiment: Experiment, tasks: Iterator[_Task], executor: Executor | None, may_stop: bool
-) -> Generator[Packed]:
+def _tagged(tag: str, run: Callable[..., _T], *arguments: Any) -> _T:
+    return run(*arguments)
+
+
+def run_tasks(
+    run: Callable[..., _T],
+    shared: object,
+    tasks: Iterable[tuple[Any, ...]],
+    executor: Executor | None,
+    may_stop: bool = False,
+) -> Generator[_T]:
+    """Yield ``run(shared, *task)`` for each task in order, whoever computes it."""
     if executor is None:
-        yield from (_run(experiment, *task) for task in tasks)
+        yield from (run(shared, *task) for task in tasks)
         return
     # Dask takes equal calls for one task, so cancelling ours would cancel another simulation's.
     tag = os.urandom(16).hex()
-    pending: deque[Future[Packed]] = deque()
+    pending: deque[Future[_T]] = deque()
     # A run that may stop at any task looks ahead no further than it has come, to waste little.
     ahead = 2 if may_stop else _TASKS_AHEAD
     try:
         for task in tasks:
-            pending.append(executor.submit(_run, experiment, *task, tag))
+            pending.append(executor.submit(_tagged, tag, run, shared, *task))
             if len(pending) == ahead:
                 yield pending.popleft().result()
                 ahead = min(ahead + 1, _TASKS_AHEAD)

@@ -1,0 +1,1 @@
+"""Evidence on real inputs, carried through a function to its output."""
