@@ -7,7 +7,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, suppress
-from functools import wraps
+from functools import partial, wraps
 from typing import TYPE_CHECKING, Any, ParamSpec, Protocol, TypedDict, TypeVar
 
 import numpy as np
@@ -159,8 +159,8 @@ def _run(experiment: Experiment, trials: int, entropy: list[int], number: int) -
     return add_masses(parts) if parts[1:] else parts[0]
 
 
-def _tagged(tag: str, run: Callable[..., _T], *arguments: Any) -> _T:
-    return run(*arguments)
+def _untagged(run: Callable[..., _T], *arguments_and_tag: Any) -> _T:
+    return run(*arguments_and_tag[:-1])
 
 
 def run_tasks(
@@ -181,7 +181,7 @@ def run_tasks(
     ahead = 2 if may_stop else _TASKS_AHEAD
     try:
         for task in tasks:
-            pending.append(executor.submit(_tagged, tag, run, shared, *task))
+            pending.append(executor.submit(partial(_untagged, run), shared, *task, tag))
             if len(pending) == ahead:
                 yield pending.popleft().result()
                 ahead = min(ahead + 1, _TASKS_AHEAD)
