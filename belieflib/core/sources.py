@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from belieflib.core.errors import UsageError
@@ -11,8 +11,33 @@ from belieflib.core.mass import Mass, check_masses
 Sources = Mass | Iterable[Mass] | Mapping[Any, Mass]
 
 
-def listed_sources(sources: Sources, axis: int | None = None) -> list[Mass]:
-    """The sources as a list, from masses, a mapping to masses, or one batch and its axis."""
+class Frameless:
+    """Evidence that has no finite frame, and applies rules to sources of its own kind."""
+
+    __slots__ = ()
+
+    @classmethod
+    def _fuse(cls, rule: Any, sources: Sequence[Any], options: dict[str, Any]) -> Any:
+        raise NotImplementedError
+
+
+def fuse_frameless(rule: Any, sources: Sequence[Any], options: dict[str, Any]) -> Any:
+    """Apply a rule to sources of which the first is `Frameless`."""
+    kind = type(sources[0])
+    for source in sources:
+        if not isinstance(source, kind):
+            raise UsageError(
+                f"{kind.__name__} cannot be combined with {type(source).__name__}; "
+                "make all the sources of one kind, as .to_mass does"
+            )
+    return kind._fuse(rule, sources, options)
+
+
+def listed_sources(sources: Any, axis: int | None = None, frameless: bool = False) -> list[Mass]:
+    """The sources as a list, from masses, a mapping to masses, or one batch and its axis.
+
+    With `frameless`, sources of that kind are let through, for a rule to check.
+    """
     if isinstance(sources, Mass):
         if axis is None:
             raise UsageError("give a list of masses, or a batch and the axis of its sources")
@@ -23,5 +48,6 @@ def listed_sources(sources: Sources, axis: int | None = None) -> list[Mass]:
         raise UsageError(f"expected masses, not {type(sources).__name__}")
     else:
         masses = list(sources.values() if isinstance(sources, Mapping) else sources)
-    check_masses(masses)
+    if not (frameless and masses and isinstance(masses[0], Frameless)):
+        check_masses(masses)
     return masses

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar, overload
 
 import numpy as np
 
 from belieflib.core.errors import Advice, TotalConflictError, UsageError
 from belieflib.core.mass import Mass, checked_axis, storage_of
 from belieflib.core.registry import Law, check_options
-from belieflib.core.sources import Sources, listed_sources
+from belieflib.core.sources import Frameless, Sources, listed_sources
 from belieflib.core.text import at_index
 from belieflib.kernels import limits
 from belieflib.kernels.storage import has_tensors, set_count
@@ -24,7 +25,10 @@ from belieflib.rules.per_source import (
 from belieflib.rules.products import conjunctive
 from belieflib.rules.registry import LoneBatchError, Rule, RuleLike, apply_unguarded, get_rule
 
+F = TypeVar("F", bound=Frameless)
 
+
+@overload
 def combine(
     sources: Sources,
     rule: RuleLike = "dempster",
@@ -32,11 +36,28 @@ def combine(
     axis: int | None = None,
     sequential: bool = False,
     **options: Any,
-) -> Mass:
+) -> Mass: ...
+@overload
+def combine(
+    sources: Mapping[Any, F] | Iterable[F],
+    rule: RuleLike = "dempster",
+    *,
+    sequential: bool = False,
+    **options: Any,
+) -> F: ...
+def combine(
+    sources: Any,
+    rule: RuleLike = "dempster",
+    *,
+    axis: int | None = None,
+    sequential: bool = False,
+    **options: Any,
+) -> Any:
     """Combine sources by a rule.
 
     Args:
         sources: Masses, a mapping to masses as `read_masses` returns, or one batch with `axis`.
+            Sources that are each an `IntervalMass` give an `IntervalMass`.
         rule: A registered name, or any function of masses.
         axis: The axis of the batch that runs over the sources.
         sequential: Go two at a time, left to right, instead of all at once.
@@ -66,7 +87,7 @@ def combine(
             # Total conflict is raised again below, where the error can name the original sources.
             with suppress(TotalConflictError):
                 return _apply(entry, _multiply_halves(sources, axis), False, options)
-    return _apply(entry, listed_sources(sources, axis), in_turn, options)
+    return _apply(entry, listed_sources(sources, axis, True), in_turn, options)
 
 
 def _apply(entry: Rule, sources: list[Mass], in_turn: bool, options: dict[str, Any]) -> Mass:
@@ -89,6 +110,8 @@ def _apply(entry: Rule, sources: list[Mass], in_turn: bool, options: dict[str, A
 
 def _apply_to_one(rule: Rule, source: Mass, options: dict[str, Any]) -> Mass:
     """Apply a rule to a single source, which may be a batch."""
+    if isinstance(source, Frameless):
+        return rule(source, **options)
     with suppress(LoneBatchError):
         return apply_unguarded(rule, [source], options)
     # The rule passed the batch on to another rule, which refused it.

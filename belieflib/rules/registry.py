@@ -17,6 +17,7 @@ from belieflib.core.registry import (
     is_entry,
     refuse_tensors,
 )
+from belieflib.core.sources import Frameless, fuse_frameless
 from belieflib.kernels.tensor_libraries import TYPES_IN_USE
 
 RuleLike: TypeAlias = str | Callable[..., Mass]
@@ -159,6 +160,8 @@ def _as_rule(
 
     def rule(*sources: Mass, **options: Any) -> Mass:
         if len(sources) != 2 or type(sources[0]) is not Mass or type(sources[1]) is not Mass:
+            if sources and type(sources[0]) is not Mass and isinstance(sources[0], Frameless):
+                return cast(Mass, fuse_frameless(entry, sources, options))
             check_masses(sources)
             if len(sources) == 1 and sources[0].shape:
                 raise LoneBatchError(

@@ -1,0 +1,1 @@
+"""Masses on closed intervals of the real line."""
