@@ -64,6 +64,8 @@ from .networks.frames import refine as refine
 from .networks.frames import vacuous_extension as vacuous_extension
 from .networks.network import Answer as Answer
 from .networks.network import Network as Network
+from .propagation.propagate import propagate as propagate
+from .propagation.result import Propagation as Propagation
 from .representations.approximation import bracketed_dempster as bracketed_dempster
 from .representations.approximation import inner_approximation as inner_approximation
 from .representations.approximation import outer_approximation as outer_approximation
