@@ -15,6 +15,7 @@ from belieflib.cli.plugins import keywords, loaded, method_parameters
 from belieflib.cli.reading import read_table, show_reading, table_parameters
 from belieflib.cli.records import format_option, show_tables
 from belieflib.io.fusion import TableFusion
+from belieflib.io.interval_evidence import IntervalEvidence
 from belieflib.transforms.registry import as_transform
 
 
@@ -55,6 +56,7 @@ def fuse(
     """Fuse the sources in CSV, TSV, xlsx or JSON files; - reads standard input.
 
     Prints the fused masses, Bel, Pl, the probabilities, the conflict K and the decision.
+    A table of expert, low, high and mass gives fused intervals, and bounds on the mean.
     """
     if explain and format_ != "table":
         raise click.UsageError("--explain is for people to read, and goes with --format table")
@@ -64,10 +66,16 @@ def fuse(
         transform_options = keywords(deciding, transform_option, "--transform-option")
         chosen = ChosenTransform(deciding, transform_options, on_total_conflict)
         with terminal.progress("Reading"):
-            evidence = read_table(**reading)
+            evidence = read_table(**reading, takes_intervals=True)
         fusion = TableFusion(evidence, combining, sequential, rule_options, on_total_conflict)
         if plot:
             figures.check_panels(len(evidence.groups), "groups", "give a table of fewer")
+        if isinstance(evidence, IntervalEvidence):
+            from belieflib.cli.fuse_intervals import fuse_intervals
+
+            _refuse_options_for_labels(evidence.file)
+            fuse_intervals(fusion, format_, plot)
+            return
         reports = explaining.explanations(fusion, chosen) if explain else []
         try:
             with terminal.progress("Fusing"):
@@ -84,3 +92,11 @@ def fuse(
     if reports:
         terminal.show([""])
         show_tables(*reports)
+
+
+def _refuse_options_for_labels(file: str) -> None:
+    context = click.get_current_context()
+    for name in "transform", "transform_option", "explain":
+        if context.get_parameter_source(name) is not click.core.ParameterSource.DEFAULT:
+            flag = f"--{name.replace('_', '-')}"
+            raise click.UsageError(f"{flag} is for decisions among labels; {file} holds intervals")

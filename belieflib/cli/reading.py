@@ -15,8 +15,9 @@ from belieflib.core.frame import Frame
 from belieflib.core.registry import Entry
 from belieflib.core.text import listed
 from belieflib.io.evidence import Evidence
+from belieflib.io.interval_evidence import IntervalEvidence
 from belieflib.io.options import HIDDEN, LAYOUTS, SUMS, ReadOptions
-from belieflib.io.read import read_evidence
+from belieflib.io.read import read_evidence, read_sources
 from belieflib.rules.per_source import PER_SOURCE
 
 sheet_option = click.option(
@@ -33,12 +34,14 @@ table_parameters = stacked(
     click.option(
         "--layout",
         type=click.Choice(LAYOUTS, case_sensitive=False),
-        help="A source a row; source, set and mass; a source a column; or a row for each label "
-        "of a source's one set.  [default: detected]",
+        help="A source a row; source, set and mass; a source a column; a row for each label "
+        "of a source's one set; or source, low, high and mass.  [default: detected]",
     ),
     click.option("--source", metavar="COLUMN", help="The column that names the sources."),
     click.option("--set", metavar="COLUMN", help="The column of sets in a long table."),
     click.option("--mass", metavar="COLUMN", help="The column of masses in a long table."),
+    click.option("--low", metavar="COLUMN", help="The column of the intervals' low ends."),
+    click.option("--high", metavar="COLUMN", help="The column of the intervals' high ends."),
     click.option("--ignorance", metavar="TEXT", multiple=True, help="How the table spells Ω."),
     click.option("--ignore", metavar="NAME", multiple=True, help="Leave out a column or a row."),
     click.option("--keep", metavar="NAME", multiple=True, help="A source that is no summary."),
@@ -63,7 +66,11 @@ table_parameters = stacked(
 
 
 def read_table(
-    files: Sequence[IO[bytes]], frame: str | None, only: Sequence[str], **options: Any
+    files: Sequence[IO[bytes]],
+    frame: str | None,
+    only: Sequence[str],
+    takes_intervals: bool = False,
+    **options: Any,
 ) -> Evidence:
     """Read the tables that the command line names, and pool their sources."""
     paths = [os.path.realpath(str(getattr(file, "name", "-"))) for file in files]
@@ -73,9 +80,8 @@ def read_table(
     if only and not chosen:
         raise click.UsageError("--only needs the name of a source")
     stated = None if frame is None else Frame(_items(" ".join(frame.split())))
-    return read_evidence(
-        list(files), ReadOptions(frame=stated, only=chosen, command_line=True, **options)
-    )
+    read = read_sources if takes_intervals else read_evidence
+    return read(list(files), ReadOptions(frame=stated, only=chosen, command_line=True, **options))
 
 
 def _items(text: str) -> list[str]:
@@ -89,6 +95,8 @@ def reading_notes(evidence: Evidence) -> list[str]:
     """Say how the table was read: its labels, its Ω and what was left out."""
     notes = [f"Labels: {listed(evidence.frame, lambda x: repr(x) if ',' in str(x) else str(x))}"]
     notes[0] += f". Read as Ω: {listed(evidence.ignorance) or 'nothing'}"
+    if isinstance(evidence, IntervalEvidence):
+        notes = ["Read as closed intervals. Ω is the whole real line"]
     if evidence.unused_columns:
         notes.append(f"Columns not used: {listed(evidence.unused_columns)}")
     if left_out := [*map(repr, evidence.ignored), *evidence.left_out]:

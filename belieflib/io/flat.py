@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from belieflib.core.errors import NeedsNumPyError, UsageError
 from belieflib.core.frame import Frame
 from belieflib.core.mass import Mass, storage_of
+from belieflib.core.sources import Frameless
 from belieflib.core.views import in_order
 from belieflib.kernels.limits import TINY
 from belieflib.kernels.numbers.kinds import Kind
@@ -35,7 +36,7 @@ class Flat(NamedTuple):
 
 def named(masses: Any) -> Mapping[Any, Any]:
     """Return a mapping as it is, and give a lone mass a name."""
-    if isinstance(masses, Mass):
+    if isinstance(masses, Mass | Frameless):
         return {UNNAMED: masses}
     if not isinstance(masses, Mapping):
         raise UsageError(f"expected a mapping from names to masses, not {type(masses).__name__}")
@@ -53,6 +54,8 @@ def flattened(masses: Any, remedy: str, may_round: bool = False) -> Flat:
     grouped = is_grouped(masses)
     frame, sources = None, []
     for group, name, mass in _sources(masses if grouped else {"": masses}):
+        if isinstance(mass, Frameless):
+            raise UsageError(f"{name!r} is a mass on intervals; {remedy}")
         frame = mass.frame if frame is None else frame
         why = _obstacle(mass, frame)
         if why is None:
@@ -70,12 +73,14 @@ def flattened(masses: Any, remedy: str, may_round: bool = False) -> Flat:
     return Flat(frame, grouped, sources)
 
 
-def _sources(groups: Mapping[Any, Mapping[Any, Any]]) -> Iterator[tuple[Any, Any, Mass]]:
+def _sources(
+    groups: Mapping[Any, Mapping[Any, Any]],
+) -> Iterator[tuple[Any, Any, Mass | Frameless]]:
     for group, sources in groups.items():
         if not sources:
             raise UsageError("a table needs at least one mass, and so does each of its groups")
         for name, mass in sources.items():
-            if not isinstance(mass, Mass):
+            if not isinstance(mass, Mass | Frameless):
                 raise UsageError(f"{name!r} must be a Mass, not {type(mass).__name__}")
             yield group, name, mass
 

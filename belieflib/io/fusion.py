@@ -86,11 +86,11 @@ class TableFusion:
         if "on_total_conflict" in rule.options:
             options = {"on_total_conflict": on_total_conflict, **options}
         self.evidence, self.rule, self.sequential = evidence, rule, sequential
-        self._options = options
+        self.options = options
 
     def select(self, groups: Indices) -> Fusion:
         """Return the fusion of these groups, which have equally many sources, ready to run."""
-        return fusion_of(self.evidence, groups, self.rule, self.sequential, self._options)
+        return fusion_of(self.evidence, groups, self.rule, self.sequential, self.options)
 
     def run(self) -> FusedTable:
         """Fuse every group."""

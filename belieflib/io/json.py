@@ -17,6 +17,8 @@ from belieflib.core.errors import BeliefError, FileFormatError, UsageError
 from belieflib.core.frame import Frame
 from belieflib.core.mass import Mass, make_mass, storage_of
 from belieflib.core.product_frame import ProductFrame, frame_of
+from belieflib.intervals.mass import IntervalMass
+from belieflib.io.interval_json import decode_intervals, encode_intervals
 from belieflib.io.text import decoded
 from belieflib.kernels import limits
 from belieflib.kernels.numbers.kinds import Kind, Values, map_entries
@@ -27,7 +29,7 @@ from belieflib.kernels.wide import Wide
 from belieflib.networks.model import Part
 from belieflib.networks.network import Network
 
-VERSION = 1
+VERSION = 2
 _ROUNDING = 1e-12
 
 _NUMBERS = {
@@ -38,18 +40,21 @@ _NUMBERS = {
 }
 
 
-def to_json(value: Mass | Network | Mapping[Any, Any]) -> str:
+def to_json(value: Mass | IntervalMass | Network | Mapping[Any, Any]) -> str:
     """Return lossless JSON text for a mass, a batch, a network, or a mapping from names to these.
+
+    A mass may be an `IntervalMass`.
 
     >>> m = Mass.simple(("x", 1), Fraction(1, 3), [("x", 1), 2])
     >>> from_json(to_json(m)) == m
     True
     """
-    return json.dumps({"format": "belieflib", "version": VERSION, **_encoded(value)})
+    fields = _encoded(value)
+    return json.dumps({"format": "belieflib", "version": _least_version(fields), **fields})
 
 
 def from_json(text: str | bytes) -> Any:
-    """Read what `to_json` wrote, and return that `Mass`, `Network` or dict of them by name.
+    """Read what `to_json` wrote, and return that mass, `Network` or dict of them by name.
 
     The masses are checked like any other input. Faulty JSON raises `FileFormatError`.
 
@@ -82,9 +87,18 @@ def from_json(text: str | bytes) -> Any:
         raise FileFormatError(f"the JSON is malformed: {error}") from None
 
 
+def _least_version(fields: dict[str, Any]) -> int:
+    """Return the first version that has these types, so that older releases read all they can."""
+    if fields["type"] == "mapping":
+        return max(map(_least_version, fields["entries"]), default=1)
+    return 2 if fields["type"] == "interval_mass" else 1
+
+
 def _encoded(value: object) -> dict[str, Any]:
     if isinstance(value, Mass):
         return {"type": "mass", "frame": _encoded_frame(value.frame), **_encoded_mass(value)}
+    if isinstance(value, IntervalMass):
+        return {"type": "interval_mass", **encode_intervals(value)}
     if isinstance(value, Network):
         variables, parts = _encoded_variables(value.variables), value.parts
         return {
@@ -101,6 +115,8 @@ def _encoded(value: object) -> dict[str, Any]:
 def _decoded(document: dict[str, Any]) -> Any:
     if document["type"] == "mass":
         return _decoded_mass(document, _decoded_frame(document["frame"]))
+    if document["type"] == "interval_mass":
+        return decode_intervals(document)
     if document["type"] == "network":
         network = Network(_decoded_variables(document["variables"]))
         for part in _list_of(dict, document["parts"]):

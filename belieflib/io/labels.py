@@ -140,8 +140,8 @@ def _not_sets(
             continue
         is_cut = len(labels) > 1 and any(x.count("(") != x.count(")") for x in labels)
         if i in pairs and labels != (text,) and not all(x in elsewhere for x in labels):
-            why = "looks like an interval, and a table's sets are made of labels. Cut the line into"
-            yield i, f"{why} disjoint labels. If it is a set of two labels, write it in braces"
+            why = f"looks like an interval. Say {options.spell('layout', 'intervals')} if every set"
+            yield i, f"{why} is one. If it is a set of two labels, write it in braces"
         elif re.search(r"[∩∧⋂]|\\cap", text) or (is_cut and "&" in text):
             why = f"is an intersection: {doubts.OVERLAP}. Give each region a label of its own"
             yield i, f"{why}, or list the labels with {options.spell('frame')} if it is only a name"

@@ -12,6 +12,8 @@ from belieflib.io.cells import sums_to_one
 from belieflib.io.columns import has_fractions, is_numeric, row_totals, sure_sets, titled
 from belieflib.io.evidence import Evidence
 from belieflib.io.flat import GROUP
+from belieflib.io.interval_columns import find_interval_columns
+from belieflib.io.interval_table import read_intervals
 from belieflib.io.options import ReadOptions
 from belieflib.io.sheet import HEADER, Sheet
 from belieflib.io.sources import Roles
@@ -34,6 +36,8 @@ def read_sheet(sheet: Sheet, options: ReadOptions) -> Evidence:
     roles = Roles.of(sheet, options)
     if not roles.free:
         raise sheet.error("no column is left to hold masses", HEADER)
+    if columns := find_interval_columns(sheet, roles, options):
+        return replace(read_intervals(sheet, roles, columns, options), ignored=ignored)
     evidence = _READERS[options.layout or _layout(sheet, roles, options)](sheet, roles, options)
     return replace(evidence, ignored=ignored)
 
@@ -56,21 +60,23 @@ def _has_written_groups(sheet: Sheet) -> bool:
     return has_titles and long.is_written_so(sheet, long.Columns(1, 2, 3))
 
 
-def _check_for_intervals(sheet: Sheet, free: Sequence[int]) -> None:
+def _check_for_intervals(sheet: Sheet, free: Sequence[int], options: ReadOptions) -> None:
     kinds = words.LOW_TITLES, words.HIGH_TITLES, words.MASS_TITLES
     low, high, mass = (titled(sheet, titles, free) for titles in kinds)
     if low is None or high is None or mass is None or not has_fractions(sheet, mass):
         return
     if (sheet.numbers(low) <= sheet.numbers(high)).all():
-        why = "these rows look like intervals, and a table's sets are made of labels"
-        raise sheet.error(f"{why}. Cut the line into disjoint labels", HEADER)
+        why = f"these rows look like intervals. Drop {options.spell('frame')} if they are, or say"
+        raise sheet.error(
+            f"{why} {options.spell('layout', 'wide')} if the titles are labels", HEADER
+        )
 
 
 def _layout(sheet: Sheet, roles: Roles, options: ReadOptions) -> str:
     free = [i for i in roles.free if keyword(sheet.header[i]) != words.RELIABILITY] or roles.free
     sets, masses = (titled(sheet, t, free) for t in (words.SET_TITLES, words.MASS_TITLES))
-    if sets is None and options.set is None:
-        _check_for_intervals(sheet, free)
+    if sets is None and options.set is None and options.frame is not None:
+        _check_for_intervals(sheet, free, options)
     if None not in (sets, masses) or (options.set, options.mass) != (None, None):
         return "long"
     has_set_titles = any(sure_sets([sheet.header[i] for i in free[1:]], options))

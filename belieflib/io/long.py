@@ -43,7 +43,7 @@ def read_long(sheet: Sheet, roles: Roles, options: ReadOptions) -> Evidence:
     """Read a row for each source and set."""
     columns, is_guess = _columns(sheet, roles, options)
     check_masses(sheet, [columns.mass], options)
-    sources, values = _sources(sheet, roles, columns), sheet.numbers(columns.mass)
+    sources, values = gather_sources(sheet, roles, columns), sheet.numbers(columns.mass)
     totals = np.bincount(sources.source_of, values).astype(float)
     is_as_written = is_written_so(sheet, columns)
     if not is_as_written:
@@ -75,7 +75,7 @@ def read_long(sheet: Sheet, roles: Roles, options: ReadOptions) -> Evidence:
             why += f". If the rows belong to different cases, group them with {options.spell('by')}"
         raise sheet.cell_error(repeat[1], columns.set, why)
     if columns.source is not None:
-        _check_case(sheet, columns.source, sources.first_rows[~sums_to_one(totals)])
+        check_case(sheet, columns.source, sources.first_rows[~sums_to_one(totals)])
     if not is_as_written and len(masks) * len(totals) <= _MOST_COMPARED:
         table = np.zeros((len(masks), len(totals)))
         table[mask_of[text_of], sources.source_of] = values
@@ -100,10 +100,10 @@ def read_supports(sheet: Sheet, roles: Roles, options: ReadOptions) -> Evidence:
         if len(fitting) != 1:
             raise _which_is_which(sheet, columns, options)
         columns = fitting[0]
-    sources = _sources(sheet, roles, columns)
+    sources = gather_sources(sheet, roles, columns)
     summaries.check_names(sheet, sources, options)
     if columns.source is not None:
-        _check_case(sheet, columns.source, sources.first_rows)
+        check_case(sheet, columns.source, sources.first_rows)
     values = sheet.numbers(columns.mass)
     for row in np.flatnonzero(values > 1)[:1]:
         raise sheet.cell_error(row, columns.mass, "is above 1. Write a support as 0.4 or 40%")
@@ -180,7 +180,7 @@ def _has_supports(sheet: Sheet, roles: Roles, columns: Columns, must_repeat: boo
     """Tell whether each source has one number and no label twice, and if any has several rows."""
     if columns.source is None or not sheet.filled(columns.source).all():
         return False
-    sources, values = _sources(sheet, roles, columns), sheet.numbers(columns.mass)
+    sources, values = gather_sources(sheet, roles, columns), sheet.numbers(columns.mass)
     first = values[sources.first_rows][sources.source_of]
     is_same = (values == first) | ~sheet.filled(columns.mass)
     if must_repeat and (len(sources.names) == len(sheet) or not values.any()):
@@ -252,7 +252,7 @@ def _which_is_which(sheet: Sheet, columns: Columns, options: ReadOptions) -> Fil
     )
 
 
-def _sources(sheet: Sheet, roles: Roles, columns: Columns) -> Sources:
+def gather_sources(sheet: Sheet, roles: Roles, columns: Columns) -> Sources:
     """Gather the rows by group and name, in the file's order."""
     names_of_groups, group_of = groups(sheet, roles)
     labels, label_of = [sheet.header[columns.mass]], np.zeros(len(sheet), np.intp)
@@ -299,7 +299,7 @@ def _check_totals(
         raise sheet.cell_error(int(np.argmax(texts == text)), columns.set, why)
 
 
-def _check_case(sheet: Sheet, column: int, rows: Indices) -> None:
+def check_case(sheet: Sheet, column: int, rows: Indices) -> None:
     """Refuse names in these rows that barely differ: they are one source, cut in two."""
     texts, text_of = sheet.categories(column)
     used, codes = categories(text_of[rows])

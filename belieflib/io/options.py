@@ -11,7 +11,7 @@ from belieflib.core.errors import UsageError
 from belieflib.core.frame import Frame
 from belieflib.core.text import listed
 
-Layout = Literal["wide", "long", "columns", "supports"]
+Layout = Literal["wide", "long", "columns", "supports", "intervals"]
 Sums = Literal["strict", "rest", "normalize"]
 Hidden = Literal["skip", "read"]
 LAYOUTS, SUMS, HIDDEN = get_args(Layout), get_args(Sums), get_args(Hidden)
@@ -25,6 +25,8 @@ class ReaderArguments(TypedDict, total=False):
     source: str | None
     set: str | None
     mass: str | None
+    low: str | None
+    high: str | None
     ignorance: str | Sequence[str]
     ignore: str | Sequence[str]
     keep: str | Sequence[str]
@@ -47,6 +49,8 @@ class ReadOptions:
     source: str | None = None
     set: str | None = None
     mass: str | None = None
+    low: str | None = None
+    high: str | None = None
     ignorance: Sequence[str] = ()
     ignore: Sequence[str] = ()
     keep: Sequence[str] = ()
@@ -64,7 +68,7 @@ class ReadOptions:
         for name, choices in ("layout", LAYOUTS), ("sums", SUMS), ("hidden", HIDDEN):
             if (value := getattr(self, name)) not in (getattr(ReadOptions, name), *choices):
                 raise UsageError(f"{name} must be one of {choices}, not {value!r}")
-        titles = self.by, self.source, self.set, self.mass, self.sheet
+        titles = self.by, self.source, self.set, self.mass, self.low, self.high, self.sheet
         for title in (*titles, *self.ignorance, *self.ignore, *self.keep, *self.only):
             if not isinstance(title, str | None):
                 raise UsageError(f"name a column, a row or a sheet as text, not {title!r}")
@@ -73,6 +77,13 @@ class ReadOptions:
         if self.layout in ("wide", "columns") and (self.mass, self.set) != (None, None):
             named = f"{self.spell('set')} and {self.spell('mass')}"
             raise UsageError(f"{named} name the columns of a long table, or of one of supports")
+        has_ends = (self.low, self.high) != (None, None)
+        ends = f"{self.spell('low')} and {self.spell('high')}"
+        if has_ends and (self.set is not None or self.layout not in (None, "intervals")):
+            other = self.spell("layout", self.layout) if self.set is None else self.spell("set")
+            raise UsageError(f"{ends} name the ends of intervals, and do not go with {other}")
+        if self.frame is not None and (has_ends or self.layout == "intervals"):
+            raise UsageError(f"{self.spell('frame')} lists labels, and intervals have none")
 
     @classmethod
     def from_arguments(cls, **arguments: Any) -> ReadOptions:

@@ -11,9 +11,10 @@ import numpy as np
 from belieflib.core.errors import FileFormatError
 from belieflib.core.frame import Frame
 from belieflib.core.text import listed
-from belieflib.io.cells import Floats, categories
+from belieflib.io.cells import Floats, Indices, categories
 from belieflib.io.doubts import disguised_sets, slips
 from belieflib.io.evidence import Entries, Evidence
+from belieflib.io.interval_evidence import LINE, IntervalEvidence
 from belieflib.io.labels import OTHER_LABELS
 from belieflib.io.options import ReadOptions
 
@@ -23,7 +24,11 @@ def pool(readers: Sequence[Callable[[ReadOptions], Evidence]], options: ReadOpti
     tables = [read(replace(options, is_pooled=len(readers) > 1)) for read in readers]
     if len(tables) == 1:
         return tables[0]
-    frame = _shared_frame(tables, options)
+    of_intervals = [table for table in tables if isinstance(table, IntervalEvidence)]
+    if 0 < len(of_intervals) < len(tables):
+        files = listed(table.file for table in of_intervals)
+        raise FileFormatError(f"only {files} has intervals; all the files must, or none")
+    frame = LINE if of_intervals else _shared_frame(tables, options)
     for column in "by", "weight":
         having = [table.file for table in tables if getattr(table, column) is not None]
         if 0 < len(having) < len(tables):
@@ -33,11 +38,11 @@ def pool(readers: Sequence[Callable[[ReadOptions], Evidence]], options: ReadOpti
     groups = list(dict.fromkeys(group for table in tables for group in table.groups))
     numbers = {group: number for number, group in enumerate(groups)}
     group_of = [np.array([numbers[g] for g in t.groups])[t.group_of] for t in tables]
-    return Evidence(
+    pooled = Evidence(
         file=", ".join(table.file for table in tables),
         by=tables[0].by,
         frame=frame,
-        entries=_joined_entries(tables, frame),
+        entries=_joined_entries(tables, *_shared_sets(tables, frame)),
         names=_distinct_names(tables),
         groups=groups,
         group_of=np.concatenate(group_of),
@@ -48,6 +53,9 @@ def pool(readers: Sequence[Callable[[ReadOptions], Evidence]], options: ReadOpti
             for part in ("ignorance", "ignored", "unused_columns", "left_out")
         },
     )
+    if not of_intervals:
+        return pooled
+    return IntervalEvidence(**vars(pooled), ends=np.concatenate([t.ends for t in of_intervals]))
 
 
 def _shared_frame(tables: Sequence[Evidence], options: ReadOptions) -> Frame:
@@ -67,11 +75,16 @@ def _shared_frame(tables: Sequence[Evidence], options: ReadOptions) -> Frame:
     return Frame(list(uses))
 
 
-def _joined_entries(tables: Sequence[Evidence], frame: Frame) -> Entries:
+def _shared_sets(tables: Sequence[Evidence], frame: Frame) -> tuple[list[int], Indices]:
     """Carry each table's sets to the shared frame, where its Ω becomes the whole of that."""
-    parts = [table.entries for table in tables]
+    if frame is LINE:  # The intervals are numbered on from one table to the next.
+        return categories(list(range(sum(len(table.entries.masks) for table in tables))))
     sets = (table.frame.from_mask(mask) for table in tables for mask in table.entries.masks)
-    masks, codes = categories([frame.mask(... if OTHER_LABELS in set(s) else set(s)) for s in sets])
+    return categories([frame.mask(... if OTHER_LABELS in set(s) else set(s)) for s in sets])
+
+
+def _joined_entries(tables: Sequence[Evidence], masks: list[int], codes: Indices) -> Entries:
+    parts = [table.entries for table in tables]
     first_sets = np.cumsum([0, *(len(part.masks) for part in parts[:-1])])
     first_sources = np.cumsum([0, *(len(table.names) for table in tables[:-1])])
     keys = [

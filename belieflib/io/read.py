@@ -14,6 +14,7 @@ from belieflib.core.frame import Frame
 from belieflib.core.text import listed
 from belieflib.io.delimited import read_delimited
 from belieflib.io.evidence import Evidence, is_wanted
+from belieflib.io.interval_evidence import IntervalEvidence
 from belieflib.io.labels import is_stated_ignorance
 from belieflib.io.layouts import read_sheet
 from belieflib.io.options import Hidden, Layout, ReadOptions, Sums
@@ -37,6 +38,8 @@ def read_masses(
     source: str | None = None,
     set: str | None = None,
     mass: str | None = None,
+    low: str | None = None,
+    high: str | None = None,
     ignorance: str | Sequence[str] = (),
     ignore: str | Sequence[str] = (),
     keep: str | Sequence[str] = (),
@@ -50,16 +53,20 @@ def read_masses(
 ) -> dict[Any, Any]:
     """Read a CSV, TSV, xlsx or JSON file into a dict from source name to `Mass`, in its order.
 
+    A table of intervals on the real line gives an `IntervalMass` for each source.
+
     Args:
         path: A path or an open file.
         by: A column that groups the rows. The result then maps each group to such a dict.
         frame: The labels, where the table leaves some out or leaves them in doubt.
         layout: "wide" (a source a row), "long" (source, set, mass), "columns" (a source a
-            column) or "supports" (a source's rows are the labels of one set). By default the
-            table shows which of the first three.
+            column), "supports" (a source's rows are the labels of one set) or "intervals"
+            (source, low, high, mass). By default the table shows which, unless it has supports.
         source: The column that names the sources.
         set: The column of sets, in a long table or one of supports.
-        mass: The column of masses there.
+        mass: The column of masses there, or in a table of intervals.
+        low: The column of the intervals' low ends.
+        high: The column of their high ends.
         ignorance: How the table spells Ω.
         ignore: The titles of columns, or the names of rows, to leave out.
         keep: Sources that look like summaries, but are not.
@@ -88,6 +95,8 @@ def read_masses(
         source=source,
         set=set,
         mass=mass,
+        low=low,
+        high=high,
         ignorance=ignorance,
         ignore=ignore,
         keep=keep,
@@ -110,6 +119,18 @@ def read_masses(
 
 
 def read_evidence(files: File | Sequence[File], options: ReadOptions) -> Evidence:
+    """Read sources as `read_sources` does, for a caller that needs labels."""
+    evidence = read_sources(files, options)
+    if isinstance(evidence, IntervalEvidence):
+        way = "belieflib fuse" if options.command_line else "read_masses and combine"
+        raise FileFormatError(
+            f"{evidence.file}: this table holds intervals, which "
+            f"{'this command' if options.command_line else 'fuse_table'} does not take. Use {way}"
+        )
+    return evidence
+
+
+def read_sources(files: File | Sequence[File], options: ReadOptions) -> Evidence:
     """Read and check a file of masses, or several whose sources are pooled."""
     readers: list[Callable[[ReadOptions], Evidence]] = []
     several = (
@@ -138,7 +159,9 @@ def _as_chosen(evidence: Evidence, options: ReadOptions) -> Evidence:
             raise FileFormatError(f"{evidence.file}: no column is called {name!r}, and no row")
     for name in options.ignorance:
         if name != "Ω" and not is_stated_ignorance(name, evidence.ignorance):
-            why = f"no set is spelled {name!r}. The labels are {listed(evidence.frame)}"
+            why = f"no set is spelled {name!r}"
+            if not isinstance(evidence, IntervalEvidence):
+                why += f". The labels are {listed(evidence.frame)}"
             raise FileFormatError(f"{evidence.file}: {why}")
     for name in options.only:
         if not (evidence.names == name).any():

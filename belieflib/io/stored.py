@@ -10,6 +10,7 @@ import numpy as np
 from belieflib.core.errors import FileFormatError
 from belieflib.core.mass import Mass
 from belieflib.core.text import listed
+from belieflib.intervals.mass import IntervalMass
 from belieflib.io.cells import categories
 from belieflib.io.evidence import Entries, Evidence
 from belieflib.io.flat import GROUP, flattened, is_grouped, named
@@ -17,7 +18,18 @@ from belieflib.io.json import from_json
 from belieflib.io.options import ReadOptions
 from belieflib.io.text import errors_at
 
-_TABLE_OPTIONS = ("layout", "source", "set", "mass", "sums", "letters", "header", "hidden")
+_TABLE_OPTIONS = (
+    "layout",
+    "source",
+    "set",
+    "mass",
+    "low",
+    "high",
+    "sums",
+    "letters",
+    "header",
+    "hidden",
+)
 
 
 def chosen_masses(text: str, name: str, options: ReadOptions) -> dict[Any, Any]:
@@ -56,6 +68,10 @@ def _on_frame(stored: Any, options: ReadOptions) -> Any:
     """Put the labels in the stated order. A stated label stands for any that is spelled so."""
     if isinstance(stored, Mapping):
         return {name: _on_frame(part, options) for name, part in stored.items()}
+    if isinstance(stored, IntervalMass):
+        if options.frame is not None:
+            raise FileFormatError(f"{options.spell('frame')} lists labels, and intervals have none")
+        return stored
     if not isinstance(stored, Mass):
         raise FileFormatError("this JSON holds a network, not masses. Read it with from_json")
     if options.frame is None:

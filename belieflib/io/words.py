@@ -58,12 +58,19 @@ SUPPORT_TITLES = _listed("weight support belief bel")
 MEASURE_TITLES = _listed(
     "plausibility plausibilities pl plausibilité plausibilität plausibilidad mass masses betp"
 )
-LOW_TITLES, HIGH_TITLES = _listed("low lower lo min from"), _listed("high upper hi max to")
 RELIABILITY_STEMS = _listed(
     "reliab trust credib discount zuverläss verlässlich fiabil confiab affidab betrouwb "
     "keandalan надежн 可靠 可信 信頼"
 )
 WEIGHT_STEMS = _listed("weight importance gewicht poids peso pondér bobot вес 权重 重み")
+
+# Titles in a table of intervals. The fillers may stand beside them, as in "lower bound".
+LOW_TITLES = _listed("low lower lowest lo lb min minimum from left lowerbound lowerlimit")
+HIGH_TITLES = _listed("high upper highest hi ub max maximum to right upperbound upperlimit")
+END_FILLERS = _listed("bound limit end endpoint value estimate interval")
+INTERVAL_TITLES = _listed("interval intervals range")
+INTERVAL_MASS_TITLES = (*MASS_TITLES, *_listed("prob p beliefmass probabilitymass"))
+UNIT_TITLES = _listed("unit units")
 
 SUMMARIES = _listed(
     "total totals subtotal sum σ mean average avg median overall summary combined combination "

@@ -13,6 +13,15 @@ with needs_extra("plot"):
     from belieflib.plot.curves import convergence, roc
     from belieflib.plot.graph import network
     from belieflib.plot.masses import credal_set, intervals
+    from belieflib.plot.quantities import cumulative
     from belieflib.plot.sources import conflict_matrix
 
-__all__ = ["conflict_matrix", "convergence", "credal_set", "intervals", "network", "roc"]
+__all__ = [
+    "conflict_matrix",
+    "convergence",
+    "credal_set",
+    "cumulative",
+    "intervals",
+    "network",
+    "roc",
+]

@@ -78,7 +78,7 @@ def test_what_needs_no_question(command, expected):
 @pytest.mark.parametrize(
     ("command", "message"),
     [
-        ("intervals.csv", "looks like an interval"),
+        ("intervals.csv --layout long", "looks like an interval"),
         ("overlaps.csv", "these hypotheses overlap"),
         ("overlaps.csv --frame A,B,C", "these hypotheses overlap"),
         ("symptoms.csv --sums rest", "--layout supports"),
@@ -264,7 +264,7 @@ def test_the_reading_is_shown(command, format_):
         ("symptom,disease,weight\nfever,flu,.5\nfever,cold,.5", "--layout supports"),
         ("symptom,flu,cold,pox\nfever,.4,.4,\nrash,,,.8", "--layout supports"),
         ("tauti,oire,paino\nflu,fever,.6\nflu,ache,.6\npox,rash,.8", "swap the two titles"),
-        ("expert,lower,upper,mass\na,1,5,.6\na,2,8,.4", "look like intervals"),
+        ("expert,lower,upper,mass\na,.2,.8,.6\nb,.3,.7,.4", "look like intervals"),
         ('source,"Paris, TX","Paris, FR",Ω\na,.2,.6,.2', """'"Paris, TX","Paris, FR"' if"""),
     ],
 )
