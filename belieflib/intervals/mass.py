@@ -225,7 +225,8 @@ class IntervalMass(Tabular, Frameless):
         return _wrap(*fusion.normalized_product([self._focal, other._focal], tail))
 
     def _key(self) -> tuple[Any, ...]:
-        lows, highs, values = self._focal
+        lows, highs, _ = self._focal
+        values: Any = np.minimum(self._focal.values, 1)  # as they are shown
         return self._tail, *(x.tobytes() for x in (lows, highs, values.mantissa, values.exponent))
 
     def __eq__(self, other: object) -> bool:

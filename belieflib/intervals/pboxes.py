@@ -37,7 +37,7 @@ def sliced_distribution(
     def envelope(levels: Floats, side: int) -> Floats:
         # A quantile is linear in loc and scale, so their ends give its extremes.
         standard = _extremes(quantiles, levels, shapes, 1 - 2 * side)
-        return loc[side] + np.sort(np.multiply.outer(scale, standard), axis=0)[side]
+        return np.asarray(loc[side] + np.sort(np.multiply.outer(scale, standard), axis=0)[side])
 
     unbounded = [bool(np.isinf(envelope(np.array([float(side)]), side)[0])) for side in (0, 1)]
     cut = tail / max(sum(unbounded), 1)
@@ -93,7 +93,10 @@ def _with_support(inverse: Any, support: Any) -> Quantiles:
 
     def quantiles(levels: Floats, shapes: Floats) -> Floats:
         with np.errstate(all="ignore"):
-            return np.where(levels == 0, support(*shapes.T)[0], inverse(levels, *shapes.T))
+            values: Floats = np.where(
+                levels == 0, support(*shapes.T)[0], inverse(levels, *shapes.T)
+            )
+        return values
 
     return quantiles
 
