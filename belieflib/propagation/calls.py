@@ -69,10 +69,11 @@ class Model:
         # The extremes decide the ranges, and argmin also finds the first NaN.
         for row in {0, len(points) // 3, len(points) - 1, values.argmin(), values.argmax()}:
             alone = self._call_at(points[row])
-            if alone != values[row] and not abs(alone - values[row]) <= SAME_VALUE * min(
-                abs(alone), abs(values[row])
-            ):
-                return None
+            if alone != values[row]:
+                # A value near 0 may come from cancellation, and then carries the others' rounding.
+                size = max(min(abs(alone), abs(values[row])), np.median(abs(values)))
+                if not abs(alone - values[row]) <= SAME_VALUE * size < np.inf:
+                    return None
         return values
 
     def _call_at(self, point: Floats) -> float:

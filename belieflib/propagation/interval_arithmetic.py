@@ -90,12 +90,12 @@ def _multiply(x: Interval, y: Interval) -> Interval:
 
 
 def _divide(x: Interval, y: Interval) -> Interval:
-    # The sign of a zero end says from which side the divisor comes to it.
-    quotient = _extremes(np.divide, x, Interval(y.low + 0.0, -(0.0 - y.high)))
+    # Floats divide by 0 as by a tiny positive number, so only a low end of 0 keeps a sign.
+    quotient = _extremes(np.divide, x, Interval(y.low + 0.0, y.high))
     # Two short numbers whose rounded quotient is short divide exactly.
     exact = _is_short(quotient) & _is_short(y) & _is_short(x)
     quotient = _widen(*quotient, ~exact * ONE_ROUNDING)
-    through_zero = ((y.low < 0) & (y.high > 0)) | ((y.low == 0) & (y.high == 0))
+    through_zero = ((y.low < 0) & (y.high >= 0)) | (y.high == 0)
     return _where(through_zero, Interval(-np.inf, np.inf), quotient)
 
 
@@ -267,7 +267,11 @@ def _power_rule(trace: Trace, x: Interval, y: Interval) -> Derived:
     if signed.any():
         size = _real_power(_absolute(x), y)
         even = (y.low == y.high) & (y.low % 2 == 0)
-        z = _where(signed, _where(even, size, _hull(size, _negate(size))), z)
+        odd = (y.low == y.high) & (y.low % 2 == 1) & ((y.low > 0) | (x.high < 0))
+        rest = _where(
+            odd, _widen(*_extremes(np.power, x, y), LIBRARY_ROUNDING), _hull(size, _negate(size))
+        )
+        z = _where(signed, _where(even, size, rest), z)
     return (
         z,
         lambda: _multiply(y, _real_power(base, _subtract(y, ONE))),

@@ -68,7 +68,7 @@ def find_ranges(
             input that has a width, a box takes two calls.
         tolerance: How far an end may be from the true one, as a share of `span`; 1e-4 by default.
         span: The width of the output's whole range. By default the values seen estimate it.
-        budget: The most points and boxes to evaluate. A proof needs 8 a box, and a search 2.
+        budget: The most points and boxes to evaluate. A proof needs 10 a box, and a search 2.
         rng: The seed or generator for the search's samples.
 
     Raises:
@@ -145,10 +145,12 @@ def _find_least(
     if (lows == highs).all():
         return (signs * model(all_lows)).reshape(2, -1), False, True
     first_call = model.calls
-    if model.takes_intervals and (budget is None or budget >= LEAST_CALLS_PER_END * len(signs)):
+    # A proof may fail late, so one call for each end is kept back for the search.
+    spare = None if budget is None else budget - len(signs)
+    if model.takes_intervals and (spare is None or spare >= LEAST_CALLS_PER_END * len(signs)):
         try:
             least, converged = prove_least(
-                model, all_lows, all_highs, signs, tolerance, span, budget
+                model, all_lows, all_highs, signs, tolerance, span, spare
             )
         except NotOnIntervalsError:
             model.takes_intervals = False
