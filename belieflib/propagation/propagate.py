@@ -52,8 +52,8 @@ def propagate(
         tolerance: How much too wide a proved range may be, as a share of the output's span.
             The default is 1e-4.
         budget: The most points and boxes on which to evaluate the function. Fewer boxes are drawn
-            to keep within it. A function that cannot take arrays has 50,000, unless `trials` or
-            `precision` is given.
+            to keep within it. The default is 1,000,000, or 50,000 for a function that cannot take
+            arrays; it grows to pay for any `trials` or `precision`.
         trials: How many boxes to draw: by default 10,000, or what the budget allows. With
             `precision`, the most to draw.
         precision: The greatest half-width of the confidence interval of a Bel or a Pl.
@@ -83,8 +83,8 @@ def propagate(
     names = tuple(given.varying)
     job = Job(function, names, given.constants, given.sets, monotone or {}, tolerance, entropy)
     insists, probes = trials is not None or precision is not None, 0
-    if budget is None and not insists:
-        budget, probes = default_budget(job, given, min(wanted, given.count))
+    if budget is None:
+        budget, probes = default_budget(job, given, wanted, insists)
     if budget is not None:
         wanted = affordable_boxes(job, given, budget, wanted, insists)
     enumerated = factor is None and given.count <= wanted

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from belieflib import IntervalMass, Mass, MassError, UsageError, propagate
+from belieflib import IntervalMass, Mass, MassError, ModelError, UsageError, propagate
 
 A = dict.fromkeys([(0.8, 1), (0.5, 0.7), (0.1, 0.4)], 1 / 3)
 B = dict.fromkeys([(0.8, 1), (0.5, 0.7), (0.1, 0.4), (0, 0.2)], 1 / 4)
@@ -74,6 +74,11 @@ def test_the_printout_admits_a_search_a_declaration_and_a_cut():
     assert "monotone" in repr(declared)
     assert "Tails were cut" in repr(declared)
     assert declared.mass.tail == x.tail > 0
+
+
+def test_a_failure_names_the_fixed_inputs_too():
+    with pytest.raises(ModelError, match=r"NaN at a=0\..*k=1"):
+        propagate(lambda a, k: np.log(a - k), {"a": (0.5, 2), "k": 1})
 
 
 def test_importance_is_the_share_of_the_width():

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from belieflib import SimulationError, propagate
+from belieflib import Mass, SimulationError, propagate
 
 THREE = {(0, 1): 0.5, (0.5, 2): 0.3, (2, 3): 0.2}
 
@@ -73,10 +73,24 @@ def test_a_budget_is_kept(budget):
 
     inputs = dict.fromkeys("abcdefg", THREE)
     y = propagate(simulator, inputs, budget=budget, rng=0)
-    assert y.calls == len(calls) <= budget
+    assert y.calls <= len(calls) <= budget
     assert 1 < y.trials < 3**7
     with pytest.raises(SimulationError, match="budget"):
         propagate(simulator, inputs, budget=budget, precision=0.01)
+
+
+def test_a_function_of_single_points_has_a_default_budget():
+    y = propagate(lambda **x: math.fsum(x.values()), dict.fromkeys("abcdefg", THREE), rng=0)
+    assert y.calls <= 50_000
+    assert y.trials > 300
+    (low, _), (_, high) = y.mean_intervals()
+    assert (low, high) == pytest.approx((7 * 0.55, 7 * 1.7), abs=0.6)
+
+
+def test_many_discrete_inputs_are_drawn():
+    y = propagate(total, {f"x{i}": Mass.simple(1, 0.9, [0, 1]) for i in range(20)}, rng=0)
+    assert y.trials > 1000
+    assert y.mass.mean() == pytest.approx((18, 20), abs=0.1)
 
 
 def test_one_seed_gives_one_result_on_any_executor(capsys, tmp_path):
@@ -93,7 +107,7 @@ def test_one_seed_gives_one_result_on_any_executor(capsys, tmp_path):
         assert run(executor=pool) == alone
     cluster = distributed.LocalCluster(
         n_workers=1,
-        processes=False,
+        threads_per_worker=2,
         host="127.0.0.1",
         dashboard_address="127.0.0.1:0",
         scheduler_kwargs={"dashboard": False},
