@@ -21,7 +21,8 @@ from belieflib.propagation.interval_arithmetic import (
 # A piece is enclosed, and its centre is both enclosed and evaluated.
 CALLS_PER_PIECE = 3
 LEAST_CALLS_PER_END = CALLS_PER_PIECE + 1
-# Without a budget, bisection stops after this many calls, and so many more for each end.
+# Without a budget, bisection stops after this many calls, and so many more for each end. The
+# first is divided by the number of sides, since a call costs in proportion to its slopes.
 BASE_CALLS, CALLS_PER_END = 600_000, 300
 ROUNDS_PER_SIDE = 50
 # A piece where the function may be undefined is halved this often, to look for a NaN.
@@ -98,13 +99,14 @@ def prove_least(
     Raises:
         NotOnIntervalsError: If the function does not run on intervals, or gives other values there.
     """
-    last_call = model.calls + (budget or BASE_CALLS + CALLS_PER_END * len(lows))
+    most_sides = int((lows < highs).sum(axis=1).max(initial=1))
+    last_call = model.calls + (budget or BASE_CALLS // most_sides + CALLS_PER_END * len(lows))
     owners = np.arange(len(lows))
     floors = np.full(len(lows), -np.inf)
     proved = np.full(len(lows), np.inf)
     seen = np.full(len(lows), np.inf)
     converged, scale = True, span or 0.0
-    rounds = ROUNDS_PER_SIDE * int((lows < highs).sum(axis=1).max(initial=1))
+    rounds = ROUNDS_PER_SIDE * most_sides
     for depth in range(rounds):
         piece_signs = signs[owners]
         whole = enclose(model, lows, highs, piece_signs)
