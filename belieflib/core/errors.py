@@ -30,7 +30,7 @@ class MassError(BeliefError):
 
 
 class ModelError(BeliefError):
-    """A fault tree has a cycle, an undefined name or a malformed gate."""
+    """A fault tree is malformed, or a propagated function fails or gives NaN."""
 
 
 class RegistryError(BeliefError):
