@@ -74,7 +74,7 @@ def _family(distribution: Any, parameters: dict[str, Any]) -> tuple[Quantiles, F
         raise UsageError(
             f"{family.name} takes {listed(known)}{needs}; it was given {list(parameters)}"
         )
-    box = {x: as_interval(value, x) for x, value in ({"loc": 0, "scale": 1} | parameters).items()}
+    box = {x: _parameter(value, x) for x, value in ({"loc": 0, "scale": 1} | parameters).items()}
     if not np.isfinite([box["loc"], box["scale"]]).all() or box["scale"][0] <= 0:
         raise MassError("loc must be finite, and scale finite and positive")
     for name in names:
@@ -86,6 +86,12 @@ def _family(distribution: Any, parameters: dict[str, Any]) -> tuple[Quantiles, F
             raise MassError(f"{family.name} is not defined for {given}")
     shapes = np.reshape([box[name] for name in names], (-1, 2))
     return _with_support(family.ppf, family.support), shapes, box["loc"], box["scale"]
+
+
+def _parameter(value: Any, name: str) -> tuple[float, float]:
+    """The interval of a parameter. A precise one may be infinite, as a bound of truncnorm is."""
+    number = as_floats(value, name)
+    return as_interval(value, name) if number.ndim else (float(number), float(number))
 
 
 def _with_support(inverse: Any, support: Any) -> Quantiles:

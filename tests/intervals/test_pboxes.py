@@ -53,6 +53,11 @@ def test_tails():
     assert IntervalMass.from_distribution(stats.norm, tail=0).mean() == (-math.inf, math.inf)
 
 
+def test_infinite_parameter():
+    mass = IntervalMass.from_distribution(stats.truncnorm, a=(0, 1), b=math.inf, slices=4)
+    assert (mass.lows[0], mass.tail) == (0, 1e-6)
+
+
 def test_whole_parameters():
     mass = IntervalMass.from_distribution(stats.binom, n=(3, 10), p=(0.2, 0.4))
     assert (mass.lows[0], mass.highs.max(), mass.tail) == (0, 10, 0)
