@@ -125,7 +125,9 @@ def _as_interval_mass(value: Any) -> IntervalMass:
         return value
     if isinstance(value, Mapping):
         return IntervalMass(value)
-    if isinstance(value, tuple | list | np.ndarray) and np.shape(np.array(value, object)) == (2,):
+    if isinstance(value, np.ndarray):
+        value = value.tolist()
+    if isinstance(value, tuple | list) and len(value) == 2:
         refuse_tensors(*value)
         if all(isinstance(end, numbers.Real | Decimal) for end in value):
             return IntervalMass({(value[0], value[1]): 1})

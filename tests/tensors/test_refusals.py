@@ -123,6 +123,7 @@ OF_A_MASS = {
         bl.evaluate_transforms(Mass.concatenate([m.reshape(-1), PAIR]).at[:3], ABC)
     ),
     "simulate_combination": lambda m: repr(bl.simulate_combination([m, PLAIN], trials=50, rng=0)),
+    "propagate": lambda m: repr(bl.propagate(lambda x: ABC.index(x), {"x": m})),
     "write_masses": lambda m: written(m, "m.csv"),
     "write_masses json": lambda m: written(m, "m.json"),
     "coarsen": event,
@@ -192,6 +193,7 @@ OF_NUMBERS = {
     "simulate_combination": lambda t: repr(
         bl.simulate_combination([PLAIN, PLAIN], trials=50, rng=0, confidence=t(0.5))
     ),
+    "propagate": lambda t: repr(bl.propagate(lambda x: x, {"x": (0, t(0.5))})),
     "Exponential": lambda t: bl.Exponential(t(0.5))(2.0),
     "Exponential time": lambda t: bl.Exponential((0.1, 0.5))(t(2.0)),
     "FaultTree": lambda t: bl.FaultTree(TREE.gates, {"x": t(0.5), "y": 0.1}).evaluate(),
