@@ -14,11 +14,12 @@ from belieflib.io.cells import sums_to_one
 from belieflib.io.columns import is_numeric, row_totals, titled
 from belieflib.io.interval_cells import end, is_whole_line, split_interval
 from belieflib.io.options import ReadOptions
+from belieflib.io.sets import names_a_set
 from belieflib.io.sheet import HEADER, Sheet
 from belieflib.io.sources import Roles
 from belieflib.io.words import keyword
 
-_UNIT = re.compile(r"[(\[](.*)[)\]]\s*$")
+_UNIT = re.compile(r"[(\[]([^][()]*+)[)\]]$")
 _NO_SOURCES = (words.RELIABILITY, words.WEIGHT, *words.NOTE_TITLES, *words.UNIT_TITLES, "")
 _RESULTS = ("bel", "pl", "conflict")  # what `belieflib fuse` writes beside the masses
 
@@ -122,21 +123,24 @@ def _are_ends(
     numeric = [i for i in others if is_numeric(sheet, i)]
     keys += [i for i in others if i not in numeric or i == roles.free[0]]
     labels = [low, high, *(i for i in numeric if i not in keys)]
-    is_wide = any(sums_to_one(row_totals(sheet, x)).all() for x in (labels, labels + masses))
-    if not masses and (is_wide or not keys):
+    totals = row_totals(sheet, labels)
+    is_wide = any(sums_to_one(x).mean() > 0.5 for x in (totals, totals + row_totals(sheet, masses)))
+    if options.sums != "strict" and all((sheet.numbers(i) >= 0).all() for i in labels):
+        is_wide |= options.sums == "normalize" or bool((totals <= 1).all())
+    if any(names_a_set(sheet.header[i]) for i in numeric) or not (masses or keys):
         return False
     # A wide table has one row for each source.
     rows = np.array([sheet.categories(i)[1] for i in keys]).reshape(len(keys), len(sheet))
     repeats = bool(keys) and np.unique(rows, axis=1).shape[1] < len(sheet)
     is_ordered = not (sheet.numbers(low) > sheet.numbers(high)).any()
     if not masses:
-        return repeats and is_ordered and len(labels) == 3
+        return repeats and is_ordered and not is_wide and len(labels) == 3
     if repeats or not is_wide:
         return True
     if not is_ordered:
         return False
     raise sheet.error(
-        f"these rows look like intervals, and they also sum to 1. Say "
+        "these rows look like intervals, and also like the masses of labels. Say "
         f"{options.spell('layout', 'intervals')} if {sheet.header[low]!r} and "
         f"{sheet.header[high]!r} are the ends of intervals, or {options.spell('layout', 'wide')} "
         "if they are labels",

@@ -95,6 +95,8 @@ def test_rules_and_options(text, options, expected):
         (HEAD + "a,1,5,.5\na,1,5,.5", "", "given twice"),
         (HEAD + "a,1,5,.5", "", "sum to 0.5"),
         (HEAD + "a,0.3,0.7,1\nb,0.4,0.6,1", "", "--layout intervals"),
+        ("source,low,high,value\na,30,70,100", "--sums normalize", "--layout wide"),
+        ("source,low,medium,high,p\na,.2,.3,.4,.5", "--sums rest", "--layout wide"),
         (HEAD + "a,1,2,1\nb,5,7,1", "", "total conflict"),
         (TABLE + "Average,0.2,0.6,1", "", "named as a summary"),
         ('expert,set,mass\na,"[1,2]",.5\na,"[2,3]",.5', "", "--frame 1,2,3"),
