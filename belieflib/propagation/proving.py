@@ -13,7 +13,6 @@ from belieflib.propagation.calls import Floats, Model
 from belieflib.propagation.interval_arithmetic import (
     LIBRARY_ROUNDING,
     Enclosure,
-    Interval,
     NotOnIntervalsError,
     Trace,
 )
@@ -60,11 +59,11 @@ def enclose(model: Model, lows: Floats, highs: Floats, signs: Floats) -> Enclose
         run = slice(start, start + size)
         trace = Trace()
         inputs = [
-            Enclosure(Interval(low, high), None, trace)
+            Enclosure(Enclosure(low, high), None, trace)
             for low, high in zip(lows[run].T.copy(), highs[run].T.copy(), strict=True)
         ]
         for side, unit in zip(sides, np.eye(len(sides))[:, :, None], strict=True):
-            inputs[side].slopes = Interval(unit, unit)
+            inputs[side].slopes = Enclosure(unit, unit)
         try:
             result = inputs[0].enclose(model.apply(inputs))
         except Exception as error:
@@ -209,7 +208,7 @@ def _choose_sides(falls: Floats, divisible: NDArray[np.bool_], depth: int) -> ND
     in_turn = (divisible.cumsum(axis=1) > turn[:, None]).argmax(axis=1)
     steepest = np.where(divisible, falls, -1.0).argmax(axis=1)
     total = falls.sum(axis=1)
-    return np.where((total > 0) & (total < np.inf), steepest, in_turn)
+    return np.asarray(np.where((total > 0) & (total < np.inf), steepest, in_turn))
 
 
 def _halve(

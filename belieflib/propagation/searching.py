@@ -142,7 +142,7 @@ def _refine(
         better = found < values[rows]
         positions[rows[better]], values[rows[better]] = targets[better], found[better]
         tried[tried] = better
-        return tried
+        return np.asarray(tried)
 
     while len(rows := np.flatnonzero(walking & (left > 0))):
         before = positions[rows]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from belieflib.core.mass import Mass, align_frames, make_mass
 from belieflib.core.normalizing import OnTotalConflict, normalized_product
 from belieflib.core.registry import Law
+from belieflib.core.sources import Frameless
 from belieflib.core.types import PerElement
 from belieflib.kernels.ops import conflict_of, product
 from belieflib.rules.registry import register_rule
@@ -77,5 +78,7 @@ def conflict(*sources: Mass) -> PerElement:
     >>> conflict(a, b)
     0.375
     """
+    if sources and type(sources[0]) is not Mass and isinstance(sources[0], Frameless):
+        return conjunctive(*sources).conflict  # type: ignore[attr-defined]
     frame, focal = align_frames(sources)
     return conflict_of(focal, frame.size)

@@ -201,7 +201,7 @@ class EvidentialFusionClassifier(LearnedFusion, MetaEstimatorMixin, Composite): 
         sources = [member.evidence(X, self.frame_, reliability) for member, reliability in pairs]
 
         def fused(rows: slice) -> Mass:
-            masses = [mass_of(rows) for mass_of in sources]
+            masses: list[Mass] = [mass_of(rows) for mass_of in sources]
             try:
                 return combine(masses, self.rule, **(self.rule_options or {}))
             except TotalConflictError as error:
