@@ -67,13 +67,8 @@ class Model:
             return None
         values = values.astype(float)
         # The extremes decide the ranges, and argmin also finds the first NaN.
-        for row in {
-            0,
-            len(points) // 3,
-            len(points) - 1,
-            int(values.argmin()),
-            int(values.argmax()),
-        }:
+        extremes = int(values.argmin()), int(values.argmax())
+        for row in {0, len(points) // 3, len(points) - 1, *extremes}:
             alone = self._call_at(points[row])
             if alone != values[row]:
                 # A value near 0 may come from cancellation, and then carries the others' rounding.

@@ -19,49 +19,49 @@ LIBRARY_ROUNDING = 2.0**-48
 LARGEST = float(np.finfo(float).max)
 
 
-class Enclosure(NamedTuple):
+class Uncertain(NamedTuple):
     """Closed intervals, as two arrays or two numbers. Ends may be infinite."""
 
     low: Any
     high: Any
 
 
-def constant(value: float) -> Enclosure:
+def constant(value: float) -> Uncertain:
     """Return the interval that holds one number."""
     end = np.float64(value)
-    return Enclosure(end, end)
+    return Uncertain(end, end)
 
 
 ZERO, HALF, ONE, TWO = constant(0), constant(0.5), constant(1), constant(2)
 
 
-def _widen(low: Any, high: Any, low_by: Any, high_by: Any = None) -> Enclosure:
+def _widen(low: Any, high: Any, low_by: Any, high_by: Any = None) -> Uncertain:
     """Move the ends outwards by a share of their size. An end that is NaN becomes infinite."""
     low, high = np.minimum(low, LARGEST), np.maximum(high, -LARGEST)
     high_by = low_by if high_by is None else high_by
-    return Enclosure(
+    return Uncertain(
         np.fmax(low - abs(low) * low_by, -np.inf), np.fmin(high + abs(high) * high_by, np.inf)
     )
 
 
-def _is_short(x: Enclosure) -> Any:
+def _is_short(x: Uncertain) -> Any:
     """Tell where both ends have at most 24 bits, so that a product of two such ends is exact."""
     return (x.low.astype(np.float32) == x.low) & (x.high.astype(np.float32) == x.high)
 
 
-def _where(condition: Any, x: Enclosure, y: Enclosure) -> Enclosure:
-    return Enclosure(np.where(condition, x.low, y.low), np.where(condition, x.high, y.high))
+def _where(condition: Any, x: Uncertain, y: Uncertain) -> Uncertain:
+    return Uncertain(np.where(condition, x.low, y.low), np.where(condition, x.high, y.high))
 
 
-def _hull(x: Enclosure, y: Enclosure) -> Enclosure:
-    return Enclosure(np.minimum(x.low, y.low), np.maximum(x.high, y.high))
+def _hull(x: Uncertain, y: Uncertain) -> Uncertain:
+    return Uncertain(np.minimum(x.low, y.low), np.maximum(x.high, y.high))
 
 
-def _negate(x: Enclosure) -> Enclosure:
-    return Enclosure(-x.high, -x.low)
+def _negate(x: Uncertain) -> Uncertain:
+    return Uncertain(-x.high, -x.low)
 
 
-def _add(x: Enclosure, y: Enclosure) -> Enclosure:
+def _add(x: Uncertain, y: Uncertain) -> Uncertain:
     low, high = x.low + y.low, x.high + y.high
     # A sum is exact if taking away either term gives back the other. Keeping exact sums matters:
     # Bel of [1, 3] would not count an interval that had been widened past 3.
@@ -70,59 +70,59 @@ def _add(x: Enclosure, y: Enclosure) -> Enclosure:
     return _widen(low, high, low_rounded * ONE_ROUNDING, high_rounded * ONE_ROUNDING)
 
 
-def _subtract(x: Enclosure, y: Enclosure) -> Enclosure:
+def _subtract(x: Uncertain, y: Uncertain) -> Uncertain:
     return _add(x, _negate(y))
 
 
-def _extremes(operation: Any, x: Enclosure, y: Enclosure) -> Enclosure:
+def _extremes(operation: Any, x: Uncertain, y: Uncertain) -> Uncertain:
     """Return the least and greatest results on the four pairs of ends, leaving out NaN."""
     a, b, c, d = (operation(left, right) for left in x for right in y)
-    return Enclosure(np.fmin(np.fmin(a, b), np.fmin(c, d)), np.fmax(np.fmax(a, b), np.fmax(c, d)))
+    return Uncertain(np.fmin(np.fmin(a, b), np.fmin(c, d)), np.fmax(np.fmax(a, b), np.fmax(c, d)))
 
 
-def _multiply(x: Enclosure, y: Enclosure) -> Enclosure:
+def _multiply(x: Uncertain, y: Uncertain) -> Uncertain:
     # 0 × ∞ is left out. The other pairs cover it, unless 0 multiplies the whole line.
     low, high = _extremes(np.multiply, x, y)
     zero = np.isnan(low)
     if zero.any():
-        low, high = _where(zero, ZERO, Enclosure(low, high))
+        low, high = _where(zero, ZERO, Uncertain(low, high))
     return _widen(low, high, ~(_is_short(x) & _is_short(y)) * ONE_ROUNDING)
 
 
-def _divide(x: Enclosure, y: Enclosure) -> Enclosure:
+def _divide(x: Uncertain, y: Uncertain) -> Uncertain:
     # Floats divide by 0 as by a tiny positive number, so only a low end of 0 keeps a sign.
-    quotient = _extremes(np.divide, x, Enclosure(y.low + 0.0, y.high))
+    quotient = _extremes(np.divide, x, Uncertain(y.low + 0.0, y.high))
     # Two short numbers whose rounded quotient is short divide exactly.
     exact = _is_short(quotient) & _is_short(y) & _is_short(x)
     quotient = _widen(*quotient, ~exact * ONE_ROUNDING)
     through_zero = ((y.low < 0) & (y.high >= 0)) | (y.high == 0)
-    return _where(through_zero, Enclosure(-np.inf, np.inf), quotient)
+    return _where(through_zero, Uncertain(-np.inf, np.inf), quotient)
 
 
-def _absolute(x: Enclosure) -> Enclosure:
-    return Enclosure(np.maximum(np.maximum(x.low, -x.high), 0.0), np.maximum(-x.low, x.high))
+def _absolute(x: Uncertain) -> Uncertain:
+    return Uncertain(np.maximum(np.maximum(x.low, -x.high), 0.0), np.maximum(-x.low, x.high))
 
 
-def _square(x: Enclosure) -> Enclosure:
+def _square(x: Uncertain) -> Uncertain:
     size = _absolute(x)
     return _multiply(size, size)
 
 
-def _clip(x: Enclosure, low: float, high: float) -> Enclosure:
-    return Enclosure(*(np.minimum(np.maximum(end, low), high) for end in x))
+def _clip(x: Uncertain, low: float, high: float) -> Uncertain:
+    return Uncertain(*(np.minimum(np.maximum(end, low), high) for end in x))
 
 
-def _rising(function: Any, x: Enclosure) -> Enclosure:
+def _rising(function: Any, x: Uncertain) -> Uncertain:
     return _widen(function(x.low), function(x.high), LIBRARY_ROUNDING)
 
 
-def _root(x: Enclosure) -> Enclosure:
-    root = Enclosure(np.sqrt(np.maximum(x.low, 0.0)), np.sqrt(np.maximum(x.high, 0.0)))
+def _root(x: Uncertain) -> Uncertain:
+    root = Uncertain(np.sqrt(np.maximum(x.low, 0.0)), np.sqrt(np.maximum(x.high, 0.0)))
     exact = _is_short(root) & (root.low**2 == x.low) & (root.high**2 == x.high)
     return _widen(*root, ~exact * ONE_ROUNDING)
 
 
-def _whole_power(x: Enclosure, exponent: int) -> Enclosure:
+def _whole_power(x: Uncertain, exponent: int) -> Uncertain:
     if exponent < 0:
         return _divide(ONE, _whole_power(x, -exponent))
     if exponent < 2:
@@ -131,35 +131,35 @@ def _whole_power(x: Enclosure, exponent: int) -> Enclosure:
         return _square(_whole_power(x, exponent // 2))
     # An odd power rises, so each end is raised by itself.
     both = np.array(np.broadcast_arrays(*x))
-    ends = Enclosure(both, both)
+    ends = Uncertain(both, both)
     low, high = _multiply(ends, _whole_power(ends, exponent - 1))
-    return Enclosure(low[0], high[1])
+    return Uncertain(low[0], high[1])
 
 
-def _reaches(x: Enclosure, phase: float, period: float) -> Any:
+def _reaches(x: Uncertain, phase: float, period: float) -> Any:
     """Tell where an interval may hold `phase` plus a whole number of periods."""
     first, last = (x.low - phase) / period, (x.high - phase) / period
     margin = LIBRARY_ROUNDING * (1 + np.maximum(abs(first), abs(last)))
     return ~(np.ceil(first - margin) > last + margin)
 
 
-def _wave(function: Any, crest: float, x: Enclosure) -> Enclosure:
+def _wave(function: Any, crest: float, x: Uncertain) -> Uncertain:
     left, right = function(x.low), function(x.high)
     low, high = _widen(np.minimum(left, right), np.maximum(left, right), LIBRARY_ROUNDING)
     low = np.where(_reaches(x, crest + math.pi, math.tau), -1.0, low)
     high = np.where(_reaches(x, crest, math.tau), 1.0, high)
-    return _clip(Enclosure(low, high), -1, 1)
+    return _clip(Uncertain(low, high), -1, 1)
 
 
-def _sine(x: Enclosure) -> Enclosure:
+def _sine(x: Uncertain) -> Uncertain:
     return _wave(np.sin, math.pi / 2, x)
 
 
-def _cosine(x: Enclosure) -> Enclosure:
+def _cosine(x: Uncertain) -> Uncertain:
     return _wave(np.cos, 0.0, x)
 
 
-def _cosh(x: Enclosure) -> Enclosure:
+def _cosh(x: Uncertain) -> Uncertain:
     return _rising(np.cosh, _absolute(x))
 
 
@@ -185,12 +185,12 @@ class Trace:
         self.refused = True
         raise NotOnIntervalsError("This operation is not defined on intervals.")
 
-    def restrict(self, x: Enclosure, low: float, high: float) -> Enclosure:
+    def restrict(self, x: Uncertain, low: float, high: float) -> Uncertain:
         """Cut intervals to a function's domain, and mark the boxes that may leave it."""
         self.rough = self.rough | (x.low < low) | (x.high > high)
         return _clip(x, low, high)
 
-    def mark_pole(self, divisor: Enclosure) -> None:
+    def mark_pole(self, divisor: Uncertain) -> None:
         """Mark the boxes in which a divisor may be zero."""
         self.rough = self.rough | ((divisor.low <= 0) & (divisor.high >= 0))
 
@@ -202,13 +202,13 @@ Rule = Callable[..., Derived]
 
 
 def _smooth(
-    value: Callable[[Enclosure], Enclosure],
-    slope: Callable[[Enclosure, Enclosure], Enclosure],
+    value: Callable[[Uncertain], Uncertain],
+    slope: Callable[[Uncertain, Uncertain], Uncertain],
     domain: tuple[float, float] | None = None,
 ) -> Rule:
     """Make the rule of a continuous function. `slope` gets the operand and the result."""
 
-    def rule(trace: Trace, x: Enclosure) -> Derived:
+    def rule(trace: Trace, x: Uncertain) -> Derived:
         x = trace.restrict(x, *domain) if domain else x
         y = value(x)
         return y, lambda: slope(x, y)
@@ -218,15 +218,15 @@ def _smooth(
 
 def _increasing(
     function: Any,
-    slope: Callable[[Enclosure, Enclosure], Enclosure],
+    slope: Callable[[Uncertain, Uncertain], Uncertain],
     domain: tuple[float, float] | None = None,
 ) -> Rule:
     return _smooth(lambda x: _rising(function, x), slope, domain)
 
 
 def _steps(function: Any) -> Rule:
-    def rule(trace: Trace, x: Enclosure) -> Derived:
-        y = Enclosure(function(x.low), function(x.high))
+    def rule(trace: Trace, x: Uncertain) -> Derived:
+        y = Uncertain(function(x.low), function(x.high))
         trace.rough = trace.rough | (y.low != y.high)
         return y, lambda: ZERO
 
@@ -237,23 +237,23 @@ def _scaling(factor: float) -> Rule:
     return _smooth(lambda x: _multiply(x, _near(factor)), lambda x, y: _near(factor))
 
 
-def _near(value: float) -> Enclosure:
+def _near(value: float) -> Uncertain:
     """Enclose an irrational constant, given its float."""
     return _widen(value, value, LIBRARY_ROUNDING)
 
 
-def _quotient_rule(trace: Trace, x: Enclosure, y: Enclosure) -> Derived:
+def _quotient_rule(trace: Trace, x: Uncertain, y: Uncertain) -> Derived:
     trace.mark_pole(y)
     z = _divide(x, y)
     return z, lambda: _divide(ONE, y), lambda: _negate(_divide(z, y))
 
 
-def _real_power(x: Enclosure, y: Enclosure) -> Enclosure:
+def _real_power(x: Uncertain, y: Uncertain) -> Uncertain:
     # For x ≥ 0 the power is monotone in each operand, so its extremes are at corners.
-    return _widen(*_extremes(np.power, Enclosure(x.low + 0.0, x.high + 0.0), y), LIBRARY_ROUNDING)
+    return _widen(*_extremes(np.power, Uncertain(x.low + 0.0, x.high + 0.0), y), LIBRARY_ROUNDING)
 
 
-def _power_rule(trace: Trace, x: Enclosure, y: Enclosure) -> Derived:
+def _power_rule(trace: Trace, x: Uncertain, y: Uncertain) -> Derived:
     if np.ndim(y.low) == 0 and y.low == y.high and float(y.low).is_integer():
         n = int(y.low)
         if n < 0:
@@ -279,39 +279,39 @@ def _power_rule(trace: Trace, x: Enclosure, y: Enclosure) -> Derived:
     )
 
 
-def _tangent_rule(trace: Trace, x: Enclosure) -> Derived:
+def _tangent_rule(trace: Trace, x: Uncertain) -> Derived:
     pole = _reaches(x, math.pi / 2, math.pi)
     trace.rough = trace.rough | pole
-    y = _where(pole, Enclosure(-np.inf, np.inf), _rising(np.tan, x))
+    y = _where(pole, Uncertain(-np.inf, np.inf), _rising(np.tan, x))
     return y, lambda: _add(ONE, _square(y))
 
 
-def _is_below(x: Enclosure, y: Enclosure) -> Enclosure:
+def _is_below(x: Uncertain, y: Uncertain) -> Uncertain:
     """Enclose the indicator of x < y, counting a tie both ways."""
-    return Enclosure((x.high < y.low) * np.float64(1), (x.low <= y.high) * np.float64(1))
+    return Uncertain((x.high < y.low) * np.float64(1), (x.low <= y.high) * np.float64(1))
 
 
-def _minimum_rule(trace: Trace, x: Enclosure, y: Enclosure) -> Derived:
-    z = Enclosure(np.minimum(x.low, y.low), np.minimum(x.high, y.high))
+def _minimum_rule(trace: Trace, x: Uncertain, y: Uncertain) -> Derived:
+    z = Uncertain(np.minimum(x.low, y.low), np.minimum(x.high, y.high))
     return z, lambda: _is_below(x, y), lambda: _is_below(y, x)
 
 
-def _maximum_rule(trace: Trace, x: Enclosure, y: Enclosure) -> Derived:
-    z = Enclosure(np.maximum(x.low, y.low), np.maximum(x.high, y.high))
+def _maximum_rule(trace: Trace, x: Uncertain, y: Uncertain) -> Derived:
+    z = Uncertain(np.maximum(x.low, y.low), np.maximum(x.high, y.high))
     return z, lambda: _is_below(y, x), lambda: _is_below(x, y)
 
 
-def _hypot_rule(trace: Trace, x: Enclosure, y: Enclosure) -> Derived:
+def _hypot_rule(trace: Trace, x: Uncertain, y: Uncertain) -> Derived:
     ends = (np.hypot(a, b) for a, b in zip(_absolute(x), _absolute(y), strict=True))
     z = _widen(next(ends), next(ends), LIBRARY_ROUNDING)
     return z, lambda: _clip(_divide(x, z), -1, 1), lambda: _clip(_divide(y, z), -1, 1)
 
 
-def _absolute_slope(x: Enclosure, y: Enclosure) -> Enclosure:
-    return Enclosure(np.where(x.low >= 0, 1.0, -1.0), np.where(x.high < 0, -1.0, 1.0))
+def _absolute_slope(x: Uncertain, y: Uncertain) -> Uncertain:
+    return Uncertain(np.where(x.low >= 0, 1.0, -1.0), np.where(x.high < 0, -1.0, 1.0))
 
 
-def _arcsine_slope(x: Enclosure, y: Enclosure) -> Enclosure:
+def _arcsine_slope(x: Uncertain, y: Uncertain) -> Uncertain:
     return _divide(ONE, _root(_subtract(ONE, _square(x))))
 
 
@@ -376,7 +376,7 @@ class Enclosure(NDArrayOperatorsMixin):
         slopes: Bounds on the derivatives, of shape (inputs, boxes), or None if none are followed.
     """
 
-    def __init__(self, bounds: Enclosure, slopes: Enclosure | None, trace: Trace) -> None:
+    def __init__(self, bounds: Uncertain, slopes: Uncertain | None, trace: Trace) -> None:
         self.bounds = bounds
         self.slopes = slopes
         self._trace = trace

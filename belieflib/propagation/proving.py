@@ -15,6 +15,7 @@ from belieflib.propagation.interval_arithmetic import (
     Enclosure,
     NotOnIntervalsError,
     Trace,
+    Uncertain,
 )
 
 # A piece is enclosed, and its centre is both enclosed and evaluated.
@@ -59,11 +60,11 @@ def enclose(model: Model, lows: Floats, highs: Floats, signs: Floats) -> Enclose
         run = slice(start, start + size)
         trace = Trace()
         inputs = [
-            Enclosure(Enclosure(low, high), None, trace)
+            Enclosure(Uncertain(low, high), None, trace)
             for low, high in zip(lows[run].T.copy(), highs[run].T.copy(), strict=True)
         ]
         for side, unit in zip(sides, np.eye(len(sides))[:, :, None], strict=True):
-            inputs[side].slopes = Enclosure(unit, unit)
+            inputs[side].slopes = Uncertain(unit, unit)
         try:
             result = inputs[0].enclose(model.apply(inputs))
         except Exception as error:
