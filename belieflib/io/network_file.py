@@ -1,4 +1,4 @@
-"""Networks in TOML, as a person writes them. docs/cli.md defines the format."""
+"""Network files: telling their formats apart, and the TOML that docs/cli.md defines."""
 
 from __future__ import annotations
 
@@ -15,6 +15,8 @@ from belieflib.core.frame import Frame, Subset
 from belieflib.core.mass import Mass
 from belieflib.core.product_frame import ProductFrame, frame_of, known_names
 from belieflib.core.text import listed
+from belieflib.io.bayesian_networks import PYAGRUM_SUFFIXES, read_with_pyagrum
+from belieflib.io.bif import is_bif, read_bif
 from belieflib.io.cells import ROUNDING, number
 from belieflib.io.json import from_json
 from belieflib.io.sets import parse_set, tidy
@@ -26,8 +28,9 @@ _SECTIONS = ("variables", "priors", "conditionals", "joints")
 
 
 def read_network(path: str | os.PathLike[str] | IO[str] | IO[bytes]) -> Network:
-    """Read a network from TOML, or from what `to_json` wrote. `path` may be an open file.
+    """Read a network from TOML, from BIF, or from what `to_json` wrote. `path` may be an open file.
 
+    With the `pyagrum` extra it also reads files named .xdsl, .net, .dsl, .bifxml, .xmlbif or .uai.
     A mistake raises `FileFormatError`, which names the file and the place.
 
     >>> from io import StringIO
@@ -38,8 +41,14 @@ def read_network(path: str | os.PathLike[str] | IO[str] | IO[bytes]) -> Network:
     Mass({'failed': 0.25, ...: 0.75}, ['failed', 'ok'])
     """
     name, data = named_data(path)
+    suffix = os.path.splitext(name)[1].lower()
+    if suffix in PYAGRUM_SUFFIXES and not _is_own_format(data):
+        with errors_at(name):
+            return read_with_pyagrum(data, suffix)
     text = decoded(data, name)
     with errors_at(name):
+        if is_bif(text) or (suffix == ".bif" and not _is_own_format(text)):
+            return read_bif(text)
         return _from_json(text) if text.lstrip().startswith("{") else _network(parsed_toml(text))
 
 
@@ -89,6 +98,15 @@ def read_mass(entry: Any, frame: Frame) -> Mass:
             raise FileFormatError('give masses by set, as in { a = 0.75, "Ω" = 0.25 }, not a list')
         return Mass({read_set(entry): 1}, frame)
     return _mass([(read_set(key), value) for key, value in entry.items()], frame)
+
+
+def _is_own_format(data: bytes | str) -> bool:
+    """Whether this is TOML or JSON, which are read under any file name."""
+    try:
+        text = decoded(data, "")
+        return text.lstrip().startswith("{") or "variables" in parsed_toml(text)
+    except FileFormatError:
+        return False
 
 
 def _from_json(text: str) -> Network:

@@ -34,7 +34,10 @@ from belieflib.core.types import PerElement
 from belieflib.kernels import limits
 from belieflib.kernels.sampling import Trials, sets_by_trial
 from belieflib.kernels.sets.bitmasks import masks_from
+from belieflib.networks.arrays import as_matrix, rows_from
 from belieflib.networks.conditionals import as_mass, certain_mask, is_series, listed_rows
+from belieflib.networks.discounting import discount_parts
+from belieflib.networks.dot import write_dot
 from belieflib.networks.exact import Elimination
 from belieflib.networks.frames import cell_count, sizes_of, vacuous_extension
 from belieflib.networks.model import Part, factors_for
@@ -128,18 +131,43 @@ class Network:
         """Add a mass on several variables, whose labels are tuples of their values."""
         self._add_mass(variables, mass, "the joint mass of")
 
-    def add_conditional(self, variable: Hashable, *, given: Any, table: Mapping[Any, Any]) -> None:
+    def add_conditional(
+        self,
+        variable: Hashable,
+        *,
+        given: Any,
+        table: Any = None,
+        counts: Any = None,
+        prior: Any = None,
+    ) -> None:
         """Add a mass on a variable for each value of `given`, or for each tuple of values.
 
         Each row counts as independent evidence, and so do several conditionals on one variable.
+
+        Args:
+            table: A mapping from the parents' values to masses. Or an array of probabilities,
+                with an axis for each parent and a last one for the variable, or a DataFrame.
+            counts: In place of `table`, how often each value was seen, as such an array or
+                DataFrame. Each row is read as by `Mass.from_counts`.
+            prior: With `counts`, the weight of the unseen cases in each row; 1 by default.
         """
         with _about("the conditional of", variable):
+            if (table is None) == (counts is None) or (counts is None and prior is not None):
+                raise UsageError("give either table, or counts and perhaps prior")
             part, parents, frame = self._family(variable, given)
+            if not isinstance(table, Mapping):
+                sizes = [self._variables[name].size for name in part.given]
+                matrix = as_matrix(counts if table is None else table, parents, sizes, frame)
+                self._add(part._replace(rows=rows_from(matrix, frame, table is None, prior)))
+                return
             entries = listed_rows(table, parents)
         rows = []
         for value, entry in zip(parents, entries, strict=True):
-            with _about(f"the row {value!r} of the conditional of", variable):
+            try:
                 rows.append(as_mass(entry, frame))
+            except BeliefError as error:
+                where = f"the row {value!r} of the conditional of {variable!r}"
+                raise error.within(where) from None
         with _about("the conditional of", variable):
             self._add(part._replace(rows=tuple(rows)))
 
@@ -166,6 +194,34 @@ class Network:
                 certain[mask] = make_mass({mask: 1}, frame)
             rows.append(certain[mask])
         self._add(part._replace(rows=tuple(rows)))
+
+    def discount(self, *, reliability: Any) -> Network:
+        """Return a new network whose masses are discounted, each as by `Mass.discount`.
+
+        Args:
+            reliability: A number from 0 to 1 for every prior, joint mass and row. Or a mapping
+                from chosen variables to a number, or to a mapping from chosen rows to a number.
+                An array in place of a number gives a batch.
+
+        >>> net = Network({"pump": ["failed", "ok"]})
+        >>> net.add_prior("pump", {"failed": 0.25, "ok": 0.75})
+        >>> net.discount(reliability={"pump": 0.5}).query("pump").mass
+        Mass({'failed': 0.125, 'ok': 0.375, ...: 0.5}, ['failed', 'ok'])
+        """
+        weakened = Network(self._variables)
+        for part in discount_parts(self._parts, reliability, self._variables):
+            weakened._add(part)
+        return weakened
+
+    def to_dot(self) -> str:
+        """Return the graph in the DOT language of Graphviz.
+
+        >>> print(Network({"pump": ["failed", "ok"]}).to_dot())
+        digraph {
+          v0 [label="pump"];
+        }
+        """
+        return write_dot(self._variables, self._parts)
 
     def query(self, target: Any, evidence: Evidence = None) -> Answer:
         """Compute the exact mass on some variables, by variable elimination.
