@@ -10,8 +10,9 @@ cases, and each mass is scaled by the weight of its case.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
-from itertools import zip_longest
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import chain, zip_longest
 
 import numpy as np
 
@@ -47,11 +48,18 @@ class Elimination:
         self._bayesian = find_bayesian_variables(self._factors) if kind else {}
         self._messages: dict[int, tuple[Scope, Focal]] = {}
 
-    def result(self) -> Focal:
-        """Return the conjunctive product of the factors, marginalised to the targets, with ∅."""
+    def results(self, numbers: Sequence[int]) -> list[Focal]:
+        """Run the plan, and return the results with these numbers, as masses that keep m(∅)."""
+        uses = Counter(chain(numbers, *(step.inputs for step in self._steps)))
         for number, step in enumerate(self._steps, len(self._factors)):
             self._messages[number] = step.kept, self._marginalize(self._combine(step), step)
-        targets, focal = self._messages.popitem()[1]
+            for source in step.inputs:
+                uses[source] -= 1
+                if not uses[source]:
+                    self._messages.pop(source, None)
+        return [self._as_mass(*self._messages[number]) for number in numbers]
+
+    def _as_mass(self, targets: Scope, focal: Focal) -> Focal:
         cases, free = self._split(targets)
         n = self._count(targets)
         focal = project(focal, refinement(self._count(free), self._onto(targets, free)))
@@ -107,7 +115,7 @@ class Elimination:
         Each piece comes with the Bayesian variables that it depends on.
         """
         if source in self._messages:
-            scope, focal = self._messages.pop(source)
+            scope, focal = self._messages[source]
             cases, own = self._split(scope)
             yield cases, project(focal, refinement(self._count(own), self._onto(free, own)))
             return

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy
+from functools import cached_property
 from types import MappingProxyType
 from typing import Any, NamedTuple, Unpack
 
@@ -14,8 +15,6 @@ from belieflib.core.checks import count_of
 from belieflib.core.errors import (
     BeliefError,
     FrameError,
-    SizeLimitError,
-    TotalConflictError,
     UsageError,
 )
 from belieflib.core.frame import Frame, FrameLike, Subset
@@ -29,19 +28,26 @@ from belieflib.core.product_frame import (
     variable_frames,
 )
 from belieflib.core.table import Table, Tabular
-from belieflib.core.text import at_index, listed
+from belieflib.core.text import listed
 from belieflib.core.types import PerElement
 from belieflib.kernels import limits
 from belieflib.kernels.sampling import Trials, sets_by_trial
 from belieflib.kernels.sets.bitmasks import masks_from
+from belieflib.networks.answers import (
+    Conditioning,
+    Question,
+    combine_model,
+    divide_survivals,
+    find_marginal,
+    find_marginals,
+)
 from belieflib.networks.arrays import as_matrix, rows_from
 from belieflib.networks.conditionals import as_mass, certain_mask, is_series, listed_rows
 from belieflib.networks.discounting import discount_parts
 from belieflib.networks.dot import write_dot
-from belieflib.networks.exact import Elimination
 from belieflib.networks.frames import cell_count, sizes_of, vacuous_extension
-from belieflib.networks.model import Part, factors_for
-from belieflib.networks.planning import Plan, steps_for
+from belieflib.networks.model import Part
+from belieflib.networks.planning import Plan
 from belieflib.networks.trials import NetworkTrials
 from belieflib.simulation.estimate import Estimate
 from belieflib.simulation.runner import Options, entropy_from, generator, simulated
@@ -62,7 +68,25 @@ class Answer(_MassAndConflict, Tabular):
     1
     """
 
-    __slots__ = ()
+    _question: Question
+    _joint: Mass  # before it was normalised
+
+    @property
+    def evidence_plausibility(self) -> PerElement:
+        """The plausibility that the network gives the evidence, with full relative precision.
+
+        ``1 - conflict`` is the product of this and ``1 - model_conflict``.
+        """
+        return divide_survivals(self._joint, self._model)
+
+    @property
+    def model_conflict(self) -> PerElement:
+        """The conflict among the network's own masses, without the evidence."""
+        return self._model[()]
+
+    @cached_property
+    def _model(self) -> Mass:
+        return combine_model(self._question) if self._question.findings else self._joint
 
     def table(self) -> Table:
         """Return the table of the mass."""
@@ -223,30 +247,45 @@ class Network:
         """
         return write_dot(self._variables, self._parts)
 
-    def query(self, target: Any, evidence: Evidence = None) -> Answer:
+    def query(
+        self, target: Any, evidence: Evidence = None, *, conditioning: Conditioning = "dempster"
+    ) -> Answer:
         """Compute the exact mass on some variables, by variable elimination.
 
         Args:
             target: The name of one variable, or a tuple of names.
             evidence: A label, a set or a mass for each observed variable.
+            conditioning: With ``"fagin_halpern"``, Bel and Pl are the bounds on the conditional
+                probability. The evidence must then be labels or sets.
 
         Returns:
             The normalised `mass`, and the `conflict` that was divided out. Fractions and symbols
             stay exact, and batches give a batch.
         """
-        frame, plan = self._plan(target, evidence)
-        try:
-            joint = make_mass(Elimination(plan).result(), frame)
-        except SizeLimitError as error:
-            message = f"the network is too large for query: {error.reason}; use simulate"
-            raise SizeLimitError(message) from None
-        try:
-            return Answer(joint.normalize(), joint[()])
-        except TotalConflictError as error:
-            seen = [] if evidence is None else list(evidence.keys())
-            blame = f"the evidence on {listed(seen)}" if seen else "every combination"
-            message = f"total conflict{at_index(error.index)}: the network rules out {blame}"
-            raise TotalConflictError(message, (), error.index) from None
+        frame, question = frame_of(target, self._variables), self._question(evidence)
+        targets = known_names(target, self._variables)
+        mass, joint = find_marginal(question, targets, frame, conditioning)
+        answer = Answer(mass, joint[()])
+        answer._question, answer._joint = question, joint
+        return answer
+
+    def marginals(
+        self, evidence: Evidence = None, *, conditioning: Conditioning = "dempster"
+    ) -> dict[Hashable, Mass]:
+        """Compute the exact mass of every variable that has no evidence of its own.
+
+        The masses are those that `query` gives. Under Dempster's conditioning, two passes through
+        one join tree find them all.
+
+        >>> net = Network({"pump": ["failed", "ok"], "alarm": ["on", "off"]})
+        >>> net.add_conditional("alarm", given="pump", table={"failed": "on", "ok": {...: 1}})
+        >>> net.marginals({"alarm": "off"})
+        {'pump': Mass({'ok': 1}, ['failed', 'ok'])}
+        """
+        question = self._question(evidence)
+        seen = {part.variables for part in question.findings}
+        frames = {name: frame for name, frame in self._variables.items() if (name,) not in seen}
+        return find_marginals(question, frames, conditioning)
 
     def simulate(
         self, target: Any, evidence: Evidence = None, **options: Unpack[Options]
@@ -341,7 +380,10 @@ class Network:
         return Part((variable,), names, ()), parents, self._variables[variable]
 
     def _plan(self, target: Any, evidence: Evidence) -> tuple[Frame, Plan]:
-        frame, sizes = frame_of(target, self._variables), sizes_of(self._variables)
+        frame = frame_of(target, self._variables)
+        return frame, self._question(evidence).plan(known_names(target, self._variables))
+
+    def _question(self, evidence: Evidence) -> Question:
         row: Any = evidence
         if is_series(row) and row.index.is_unique:
             evidence = dict(row.items())  # a row of a DataFrame
@@ -350,10 +392,8 @@ class Network:
         informed = copy(self)
         for variables, seen in (evidence or {}).items():
             informed._add_mass(variables, seen, "the evidence on")
-        targets = known_names(target, self._variables)
-        factors = factors_for(informed.parts, targets, sizes)
-        steps = steps_for([factor.scope for factor in factors], targets, sizes)
-        return frame, Plan(factors, steps, sizes, informed.shape)
+        findings = informed.parts[len(self._parts) :]
+        return Question(self.parts, findings, sizes_of(self._variables), informed.shape)
 
 
 @contextmanager

@@ -73,6 +73,53 @@ def steps_for(scopes: Sequence[Scope], targets: Scope, sizes: Sizes) -> list[Ste
     return [*steps, Step(sorted(live), targets, targets)]
 
 
+def steps_for_each(
+    scopes: Sequence[Scope], names: Scope, sizes: Sizes
+) -> tuple[list[Step], list[int]]:
+    """Plan the marginal of each named variable, and give the numbers of those results.
+
+    The steps that eliminate every variable form a join tree. Shenoy and Shafer's second pass sends
+    each step a message back, with all that lies outside its own branch.
+    """
+    inward = steps_for(scopes, (), sizes)
+    steps, first = list(inward), len(scopes)
+    known = [*scopes, *(step.kept for step in inward)]
+    total = len(known) - 1
+
+    def add(inputs: list[int], wanted: Scope) -> int:
+        joined = dict.fromkeys(name for number in inputs for name in known[number])
+        kept = tuple(name for name in wanted if name in joined)
+        steps.append(Step(inputs, (*kept, *(name for name in joined if name not in kept)), kept))
+        known.append(kept)
+        return len(known) - 1
+
+    def send_back(outside: list[int], branches: list[int]) -> None:
+        if len(branches) == 1:
+            back[branches[0]] = [add(outside, known[branches[0]])] if outside else []
+        elif branches:
+            # Halving keeps the work near linear at a variable with many children.
+            halves = branches[: len(branches) // 2], branches[len(branches) // 2 :]
+            for half, rest in (halves, halves[::-1]):
+                wanted = tuple(dict.fromkeys(name for number in half for name in known[number]))
+                send_back([add(outside + rest, wanted)] if half[1:] else outside + rest, half)
+
+    back: dict[int, list[int]] = {total: []}
+    results: dict[Hashable, int] = {}
+    asked = set(names)
+    for number in range(total, first - 1, -1):
+        inputs, scope, kept = inward[number - first]
+        outside = back.pop(number)
+        for name in scope[len(kept) :]:
+            if name in asked:
+                results[name] = add(inputs + outside, (name,))
+        send_back([i for i in inputs if i < first] + outside, [i for i in inputs if i >= first])
+    for name in names:
+        if name not in results:  # no factor mentions it
+            steps.append(Step([total], (name,), (name,)))
+            results[name] = first + len(steps) - 1
+    return steps, [results[name] for name in names]
+
+
 def _elimination_order(scopes: Sequence[Scope], targets: Scope, sizes: Sizes) -> Iterator[Hashable]:
     """Yield a greedy elimination order of all variables but the targets.
 
