@@ -101,6 +101,9 @@ def listed_rows(table: Mapping[Any, Any], given: Frame) -> list[Any]:
 
 def as_mass(value: Any, frame: Frame) -> Mass:
     """Convert a mass, probabilities, a mapping, or a set that is certain to a mass on `frame`."""
+    if type(value) is dict:
+        # Rows cut from an array hold NumPy's floats, which `Mass` would check as arrays.
+        return Mass({k: float(x) if type(x) is np.float64 else x for k, x in value.items()}, frame)
     if isinstance(value, Probabilities):
         return Mass.from_probabilities(value, frame)
     if isinstance(value, Mapping) or _is_series_of_masses(value, frame):

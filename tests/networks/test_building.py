@@ -1,0 +1,103 @@
+"""Conditionals from arrays and counts, discounting, and DOT."""
+
+import itertools
+from fractions import Fraction
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from belieflib import BeliefError, Mass, Network
+
+
+def family(size=2):
+    return Network({"a": ["x", "y"], "b": [0, 1, 2], "c": range(size)})
+
+
+def whole():
+    net = family()
+    net.add_prior("a", {"x": 0.25, "y": 0.75})
+    net.add_joint(("a", "b"), {("x", 0): 0.5, ("y", 1): 0.5})
+    net.add_conditional("c", given=["a", "b"], table=[[0.25, 0.75]] * 6)
+    return net
+
+
+@pytest.mark.parametrize("size", [1, 2, 31, 32, 33, 70])
+@pytest.mark.parametrize("shape", [(2, 3), (6,)])
+def test_an_array_gives_the_rows_that_a_mapping_does(size, shape):
+    counts = np.random.default_rng(size).integers(1, 9, (6, size))
+    p, net = counts / counts.sum(1, keepdims=True), family(size)
+    net.add_conditional("c", given=["a", "b"], table=p.reshape(*shape, size))
+    net.add_conditional("c", given=["a", "b"], counts=counts.reshape(*shape, size), prior=2)
+    keys = itertools.product("xy", range(3))
+    table = {key: dict(enumerate(row)) for key, row in zip(keys, p, strict=True)}
+    net.add_conditional("c", given=["a", "b"], table=table)
+    shares = counts / (counts.sum(1, keepdims=True) + 2 * (size > 1))
+    for part, expected in zip(net.parts, [p, shares, p], strict=True):
+        assert np.allclose([row.singletons() for row in part.rows], expected)
+
+
+def test_a_crosstab_is_read_by_its_labels_and_unseen_rows_are_vacuous():
+    data, net = pd.DataFrame({"a": list("yyyx"), "b": [2, 2, 2, 0], "c": [1, 1, 0, 1]}), family()
+    net.add_conditional("c", given=["a", "b"], counts=pd.crosstab([data.a, data.b], data.c)[[1, 0]])
+    assert [row[...] for row in net.parts[0].rows] == [0.5, 1, 1, 1, 1, 0.25]
+    assert net.parts[0].rows[5][1] == 0.5
+
+
+def test_counts_stay_exact_with_a_fraction():
+    net = family()
+    net.add_conditional("c", given="a", counts=[[1, 1], [0, 0]], prior=Fraction(1))
+    assert net.query("c", {"a": "x"}).mass[0] == Fraction(1, 3)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {},
+        {"table": np.full((3, 2, 2), 0.5)},
+        {"table": np.full((6, 2), 0.4)},
+        {"table": np.full((6, 2), 0.5), "prior": 1},
+        {"table": [[1], [0, 1]]},
+        {"counts": -np.ones((6, 2))},
+    ],
+)
+def test_a_wrong_array_names_the_variable(arguments):
+    with pytest.raises(BeliefError, match="the conditional of 'c'"):
+        family().add_conditional("c", given=["a", "b"], **arguments)
+
+
+@pytest.mark.parametrize(
+    ("reliability", "ignorance"),
+    [
+        (0.75, [0.25] * 8),
+        ({"a": 0.5}, [0.5] + [0] * 7),
+        ({("b", "a"): 0.5, "c": 0}, [0, 0.5] + [1] * 6),
+        ({"c": {("y", 0): 0.5}}, [0, 0, 0, 0, 0, 0.5, 0, 0]),
+    ],
+)
+def test_discount_weakens_what_is_chosen_in_a_new_network(reliability, ignorance):
+    net = whole()
+    weak = net.discount(reliability=reliability)
+    assert [row[...] for part in weak.parts for row in part.rows] == ignorance
+    assert net == whole()
+
+
+def test_an_array_of_reliabilities_gives_a_batch():
+    found = whole().discount(reliability=np.array([0.5, 0.9])).query("c").mass
+    expected = [whole().discount(reliability=r).query("c").mass.bel(0) for r in (0.5, 0.9)]
+    assert isinstance(found, Mass)
+    assert found.bel(0) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("reliability", [95, {"z": 1}, {"b": 1}, {"a": {"x": 1}}, {"c": {"x": 1}}])
+def test_a_wrong_reliability_is_refused(reliability):
+    with pytest.raises(BeliefError, match="reliability"):
+        whole().discount(reliability=reliability)
+
+
+def test_dot_has_the_edges_and_keeps_names_as_text():
+    net = whole()
+    net.add_variable('"]; \\N &lt;\n', [0])
+    lines = {line.strip(" ;") for line in net.to_dot().splitlines()}
+    assert {"v0 -> v2", "v1 -> v2", "joint1 -> v1 [dir=none]"} < lines
+    assert r'v3 [label="\"]; \\N &amp;lt;\n"]' in lines
