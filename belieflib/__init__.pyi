@@ -34,6 +34,8 @@ from .faulttrees.gates import Gate as Gate
 from .faulttrees.importance import Importance as Importance
 from .faulttrees.tree import FaultTree as FaultTree
 from .intervals.mass import IntervalMass as IntervalMass
+from .io.bayesian_networks import from_pgmpy as from_pgmpy
+from .io.bayesian_networks import from_pyagrum as from_pyagrum
 from .io.fused_table import FusedTable as FusedTable
 from .io.fusion import fuse_table as fuse_table
 from .io.json import from_json as from_json
