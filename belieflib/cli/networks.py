@@ -18,10 +18,12 @@ from belieflib.core.checks import count_of
 from belieflib.core.markup import as_text
 from belieflib.core.table import Table
 from belieflib.core.text import listed
+from belieflib.io.cells import number
 from belieflib.io.network_file import parsed_toml, read_mass, read_network
 from belieflib.networks.network import Answer
 
 _Result = Answer | Estimate
+_Found = tuple[Mass, _Result]  # a mass, and the result that has its conflict and its intervals
 
 _TITLES = ("set", "m", "Bel", "Pl", "BetP")
 _FIELDS = ("variable", "conflict", "set", "mass", "bel", "pl", "probability")
@@ -38,6 +40,19 @@ _question = stacked(
         help="What is known, such as alarm=on or 'alarm={on=0.8, omega=0.2}'; repeatable.",
     ),
     click.option("--joint", is_flag=True, help="One mass on all the variables, not one on each."),
+    click.option(
+        "--reliability",
+        metavar="[VARIABLE=]R",
+        multiple=True,
+        help="Discount every mass, or those on one variable; repeatable.",
+    ),
+    click.option(
+        "--conditioning",
+        type=click.Choice(["dempster", "fagin_halpern"]),
+        default="dempster",
+        show_default=True,
+        help="With fagin_halpern, Bel and Pl bound the conditional probability.",
+    ),
     format_option,
     figures.plot_option,
 )
@@ -45,17 +60,24 @@ _question = stacked(
 
 @click.command()
 @_question
-def query(**question: Any) -> None:
+def query(conditioning: Any, **question: Any) -> None:
     """Compute the exact mass on variables of a network; by default on each.
 
-    FILE is TOML, or JSON from to_json; - reads standard input.
+    FILE is TOML, BIF, or JSON from to_json; - reads standard input. With the pyagrum extra it may
+    be .xdsl, .net, .dsl, .bifxml, .xmlbif or .uai.
     """
-    _answer(_exactly, **question)
 
+    def run(net: Network, targets: list[Any], evidence: dict[Any, Mass]) -> list[_Found]:
+        with terminal.progress("Solving"):
+            # The conflict is the same for every variable, so one answer serves them all.
+            first = net.query(targets[0], evidence, conditioning=conditioning)
+            if targets[1:] and set(targets) == net.variables.keys() - evidence.keys():
+                masses = net.marginals(evidence, conditioning=conditioning)
+                return [(masses[name], first) for name in targets]
+            rest = [net.query(x, evidence, conditioning=conditioning).mass for x in targets[1:]]
+            return [(mass, first) for mass in [first.mass, *rest]]
 
-def _exactly(net: Network, target: Any, evidence: dict[Any, Mass]) -> Answer:
-    with terminal.progress("Solving"):
-        return net.query(target, evidence)
+    _answer(run, **question)
 
 
 @click.command()
@@ -73,52 +95,78 @@ def simulate(
     precision: float | None,
     confidence: float,
     seed: int | None,
+    conditioning: Any,
     **question: Any,
 ) -> None:
     """Estimate what query computes, for a network too large to solve."""
     most = None if trials is None else count_of(trials, "--trials")
 
-    def run(net: Network, target: Any, evidence: dict[Any, Mass]) -> Estimate:
-        return net.simulate(
-            target,
-            evidence,
-            trials=most,
-            precision=precision,
-            confidence=confidence,
-            rng=seed,
-            progress=sys.stderr.isatty(),
+    def run(net: Network, targets: list[Any], evidence: dict[Any, Mass]) -> list[_Found]:
+        estimates = (
+            net.simulate(
+                target,
+                evidence,
+                conditioning=conditioning,
+                trials=most,
+                precision=precision,
+                confidence=confidence,
+                rng=seed,
+                progress=sys.stderr.isatty(),
+            )
+            for target in targets
         )
+        return [(estimate.mass, estimate) for estimate in estimates]
 
     _answer(run, **question)
 
 
 def _answer(
-    run: Callable[[Network, Any, dict[Any, Mass]], _Result],
+    run: Callable[[Network, list[Any], dict[Any, Mass]], list[_Found]],
     file: IO[bytes],
     variables: tuple[str, ...],
     evidence: tuple[str, ...],
     joint: bool,
+    reliability: tuple[str, ...],
     format_: str,
     plot: Path | None,
 ) -> None:
     net = read_network(file)
     if net.shape:
         raise click.ClickException("this network holds a batch; query it from Python")
-    known = _evidence(net, evidence)
+    net, known = _discount(net, reliability), _evidence(net, evidence)
     names = [_variable(net, text) for text in dict.fromkeys(variables)]
     names = names or [name for name in net.variables if name not in known] or [*net.variables]
     targets = {listed(names, str): names} if joint else {str(name): name for name in names}
     if plot:
         figures.check_panels(len(targets), "variables", "name those that matter")
-    results = {title: run(net, target, known) for title, target in targets.items()}
+    results = dict(zip(targets, run(net, list(targets.values()), known), strict=True))
     if plot:
-        figures.save(plot, [figures.interval_panel(t, found.mass) for t, found in results.items()])
+        figures.save(plot, [figures.interval_panel(t, mass) for t, (mass, _) in results.items()])
     if format_ == "table":
         given = f", given {', '.join(evidence)}" if evidence else ""
-        show_tables(*(_table(title + given, found) for title, found in results.items()))
+        tables = [_table(title + given, *found) for title, found in results.items()]
+        *_, (_, last) = results.values()
+        tables[-1].notes += _describe_conflict(last, bool(known))
+        show_tables(*tables)
         return
-    rows = [(t, float(x.conflict), *row) for t, x in results.items() for row in _rows(x)]
+    rows = [(t, float(x.conflict), *row) for t, (m, x) in results.items() for row in _rows(m, x)]
     write_records(Table((_FIELDS + _ENDS)[: len(rows[0])], rows), format_)
+
+
+def _discount(net: Network, options: Sequence[str]) -> Network:
+    """Apply `--reliability`. A variable's own value replaces the one for all."""
+    chosen: dict[Any, float] = {}
+    for option in options:
+        text, equals, value = (part.strip() for part in option.rpartition("="))
+        name = _variable(net, text) if equals else ...
+        if name in chosen or not (value and 0 <= number(value) <= 1):
+            problem = "repeats an earlier one" if name in chosen else "needs a number from 0 to 1"
+            raise click.BadParameter(f"{option!r} {problem}", param_hint="--reliability")
+        chosen[name] = number(value)
+    if (general := chosen.pop(..., None)) is not None:
+        scopes = {frozenset(part.variables): part.variables for part in net.parts}.values()
+        chosen = {scope if scope[1:] else scope[0]: general for scope in scopes} | chosen
+    return net.discount(reliability=chosen) if chosen else net
 
 
 def _variable(net: Network, text: str) -> Any:
@@ -144,9 +192,9 @@ def _evidence(net: Network, pairs: Sequence[str]) -> dict[Any, Mass]:
     return known
 
 
-def _rows(result: _Result) -> Iterator[list[Any]]:
+def _rows(mass: Mass, result: _Result) -> Iterator[list[Any]]:
     """Every value of the variable, and every other set that has mass."""
-    mass, p = result.mass, betp(result.mass)
+    p = betp(mass)
     singles = (mass.frame.from_mask(1 << i) for i in range(mass.frame.size))
     alone = mass.singletons().tolist()
     rows = [*zip(singles, alone, alone, mass.contour().tolist(), strict=True)]
@@ -158,17 +206,28 @@ def _rows(result: _Result) -> Iterator[list[Any]]:
         yield row
 
 
-def _table(title: str, result: _Result) -> Table:
-    rows, conflict = list(_rows(result)), f"Conflict K: {as_text(float(result.conflict))}"
+def _table(title: str, mass: Mass, result: _Result) -> Table:
+    rows = list(_rows(mass, result))
     if not isinstance(result, Estimate):
-        return Table(_TITLES, rows, title, [conflict])
-    level = f"{100 * result.confidence:g}%"
+        return Table(_TITLES, rows, title)
+    level, trials = f"{100 * result.confidence:g}%", f"{result.trials:,} trials"
+    if result.weighted:
+        trials += (
+            f", weighted, with an effective sample size of {result.effective_sample_size:,.0f}"
+        )
     return Table(
         [*_TITLES, f"Bel, {level} interval", f"Pl, {level} interval"],
         ([*row[:5], _span(*row[-4:-2]), _span(*row[-2:])] for row in rows),
-        f"{title}: {result.trials:,} trials",
-        [f"{conflict} ({_span(*result.conflict_interval)})"],
+        f"{title}: {trials}",
     )
+
+
+def _describe_conflict(result: _Result, has_evidence: bool) -> list[str]:
+    """Split the conflict in two, since any long list of ordinary findings takes it close to 1."""
+    notes = [f"Conflict in the model: {as_text(float(result.model_conflict))}"]
+    if has_evidence:
+        notes.insert(0, f"Plausibility of the evidence: {float(result.evidence_plausibility):.6g}")
+    return notes
 
 
 def _span(low: float, high: float) -> str:

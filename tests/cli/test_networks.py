@@ -48,7 +48,9 @@ def test_json_with_fractions_and_names_that_are_not_text():
     net = bl.Network({1: [10, 20], 2: [0.5, 1.5]})
     net.add_prior(1, {10: Fraction(1, 4), ...: Fraction(3, 4)})
     net.add_conditional(2, given=1, table={10: 0.5, 20: 1.5})
-    assert "Conflict K: 0.25" in output("query", "-", 1, "-e", "2=1.5", text=bl.to_json(net))
+    assert "evidence: 0.75\nConflict in the model: 0" in output(
+        "query", "-", 1, "-e", "2=1.5", text=bl.to_json(net)
+    )
     net.add_prior(1, {10: [0.5, 1], ...: [0.5, 0]})
     assert "batch" in refusal("query", "-", text=bl.to_json(net))
 
@@ -80,3 +82,26 @@ def test_sets_in_csv_read_back():
     unused = ["conflict", "bel", "pl", "probability"]
     read = bl.read_masses(StringIO(text), layout="long", source="variable", ignore=unused)
     assert read == {"fault": net.query("fault").mass}
+
+
+@pytest.mark.parametrize("conditioning", ["dempster", "fagin_halpern"])
+@pytest.mark.parametrize("command", [["query"], ["simulate", "--seed", 0]])
+def test_bif_with_reliabilities(command, conditioning):
+    text = """variable a { type discrete [ 2 ] { x, y }; }
+    variable b { type discrete [ 2 ] { <5, >=5 }; }
+    variable c { type discrete [ 2 ] { x, y }; }
+    probability ( a ) { table 0.25, 0.75; }
+    probability ( b | a ) { (x) 0.9, 0.1; (y) 0.2, 0.8; }
+    probability ( c | a ) { (x) 0.6, 0.4; (y) 0.3, 0.7; }"""
+    net = read_network(StringIO(text)).discount(reliability={"a": 0.9, "b": 0.5, "c": 0.9})
+    options = ["--reliability", "b=0.5", "--reliability", "90%", "--conditioning", conditioning]
+    rows = records(*command, "-", "-e", "b=>=5", *options, text=text)
+    assert {row["variable"] for row in rows} == {"a", "c"}
+    for row in rows:
+        mass = net.query(row["variable"], {"b": ">=5"}, conditioning=conditioning).mass
+        assert row["bel"] == pytest.approx(mass.bel(row["set"]), abs=0.01)
+
+
+@pytest.mark.parametrize("value", ["95", "high", "pump=", "pump=-1"])
+def test_a_reliability_is_a_proportion(value):
+    assert "from 0 to 1" in refusal("query", NETWORK, "--reliability", value)
