@@ -54,7 +54,7 @@ def rows_from(
     else:
         batch = Mass.from_probabilities(matrix, frame)
     masks = masks_of(storage_of(batch))
-    columns = [batch[frame.from_mask(mask)].tolist() for mask in masks]
+    columns = [np.asarray(batch[frame.from_mask(mask)]).tolist() for mask in masks]
     # The batch has been checked, so the rows that fit a small dict need no second check.
     make: Any = make_mass if len(masks) <= FEW_SETS else Mass.from_bitmasks
     return tuple(

@@ -65,7 +65,7 @@ def test_json_with_fractions_and_names_that_are_not_text():
         (["query", "-e", "alarm={on=0.8}"], "sum to 0.8"),
         (["query", "-e", "alarm=on", "-e", "alarm=off"], "twice"),
         (["query", "-e", "valve=stuck", "-e", "flow=normal"], "total conflict"),
-        (["simulate", "-e", "valve=stuck", "-e", "flow=normal"], "raise --trials"),
+        (["simulate", "-e", "valve=stuck", "-e", "flow=normal"], "the conflict is total"),
         (["simulate", "--trials", "0.5"], "--trials must be a whole number"),
         (["simulate", "--confidence", "95"], "between 0 and 1"),
     ],

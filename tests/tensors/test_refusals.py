@@ -279,6 +279,7 @@ def test_a_tensor_as_an_argument(name, library):
 def test_the_sweep_has_every_public_function():
     swept = {name.split()[0].split(".")[0] for name in [*OF_A_MASS, *OF_NUMBERS]}
     without_numbers = {"from_json", "from_pandas", "fuse_table", "random_mass"}
+    without_numbers |= {"from_pgmpy", "from_pyagrum"}
     left = {name for name in bl.__all__ if name.islower()} - swept - without_numbers
     assert all(name.startswith(("read_", "get_", "list_", "register_")) for name in left)
 
