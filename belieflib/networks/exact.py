@@ -11,7 +11,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from itertools import chain, zip_longest
 
 import numpy as np
@@ -32,14 +32,17 @@ from belieflib.networks.conditionals import balloon_rows
 from belieflib.networks.frames import Scope, cell_count, projection
 from belieflib.networks.model import Factor, find_bayesian_variables
 from belieflib.networks.planning import Plan, Step
+from belieflib.networks.rehearsal import Product, Run, rehearse
 
 _MAX_STEP_NUMBERS = 2**25  # 64-bit numbers in one product; computing it takes a few times more
+_REHEARSED_PAIRS = 2**18  # from here, it pays to find out first whether the rest will fit
 
 
 class Elimination:
     """Eliminates variables in the order of a plan, in the number type of the network's masses."""
 
     def __init__(self, plan: Plan) -> None:
+        self._plan = plan
         self._factors, self._steps, self._sizes, self._shape = plan
         rows = (row for factor in self._factors for row in factor.part.rows)
         kind = max((kind_in(storage_of(row)) for row in rows), default=Kind.INTEGER)
@@ -50,14 +53,32 @@ class Elimination:
 
     def results(self, numbers: Sequence[int]) -> list[Focal]:
         """Run the plan, and return the results with these numbers, as masses that keep m(∅)."""
+        run, may_rehearse = self._run(numbers), self._kind is Kind.FLOAT and not self._shape
+        offered = next(run, None)
+        while offered is not None:
+            pairs = set_count(offered.joint) * set_count(offered.piece)
+            self._check(pairs, offered.n, offered.cases)
+            if may_rehearse and pairs > _REHEARSED_PAIRS:
+                may_rehearse = False
+                first, second = (Elimination(self._plan)._run(()) for _ in range(2))
+                rehearse(first, second, self._check)
+            try:
+                offered = run.send(offered)
+            except StopIteration:
+                break
+        return [self._as_mass(*self._messages[number]) for number in numbers]
+
+    def _run(self, numbers: Sequence[int]) -> Run:
+        """Compute the messages, and keep those with these numbers."""
         uses = Counter(chain(numbers, *(step.inputs for step in self._steps)))
         for number, step in enumerate(self._steps, len(self._factors)):
-            self._messages[number] = step.kept, self._marginalize(self._combine(step), step)
+            joint = yield from self._combine(step)
+            self._messages[number] = step.kept, self._marginalize(joint, step)
+            del joint  # It may be large, and the next step needs the room.
             for source in step.inputs:
                 uses[source] -= 1
                 if not uses[source]:
                     self._messages.pop(source, None)
-        return [self._as_mass(*self._messages[number]) for number in numbers]
 
     def _as_mass(self, targets: Scope, focal: Focal) -> Focal:
         cases, free = self._split(targets)
@@ -67,7 +88,7 @@ class Elimination:
             focal = self._with_cases_in_sets(pack(focal, n), cases, targets)
         return product([self._vacuous(n), focal], n)
 
-    def _combine(self, step: Step) -> Focal:
+    def _combine(self, step: Step) -> Generator[Product, Product, Focal]:
         cases, free = self._split(step.scope)
         n = self._count(free)
         joint: Focal = {(1 << n) - 1: self._one}
@@ -80,7 +101,7 @@ class Elimination:
                 if number and source == sources[-1] and set_count(joint) >= limits.MERGED_SETS:
                     last = self._last_exclusions(source, free) if last is None else last
                     joint = _merge_early(joint, last < number, self._onto(free, kept))
-                self._check(set_count(joint) * set_count(piece), n, self._count(cases))
+                joint, piece, _, _ = yield Product(joint, piece, n, self._count(cases))
                 if own_cases:
                     piece = select(pack(piece, n), self._onto(cases, own_cases))
                 joint = _multiply_weighted(joint, piece, n) if cases else product([joint, piece], n)
