@@ -53,7 +53,7 @@ def find_marginal(
     question: Question, targets: Scope, frame: Frame, conditioning: Conditioning
 ) -> tuple[Mass, Mass]:
     """Return the conditioned mass on the targets, and their conjunctive marginal, with ∅."""
-    if _needs_envelope(question, targets, conditioning):
+    if needs_envelope(question, targets, conditioning):
         return _lower_envelope(question, targets, frame)
     joint = make_mass(_eliminate(question.plan(targets)), frame)
     return _normalize(joint, question), joint
@@ -64,7 +64,7 @@ def find_marginals(
 ) -> dict[Hashable, Mass]:
     """Return the conditioned mass of each variable in `frames`."""
     names = tuple(frames)
-    if not _needs_envelope(question, names, conditioning):
+    if not needs_envelope(question, names, conditioning):
         try:
             return _propagate(question, frames)
         except SizeLimitError:
@@ -129,7 +129,7 @@ def _contour(factor: Factor, sizes: Sizes) -> Potential:
     return Potential(factor.scope, values.reshape([sizes[name] for name in factor.scope]))
 
 
-def _needs_envelope(question: Question, targets: Scope, conditioning: Conditioning) -> bool:
+def needs_envelope(question: Question, targets: Scope, conditioning: Conditioning) -> bool:
     """Check the conditioning, and say whether it can differ from Dempster's."""
     if conditioning == "dempster":
         return False
@@ -149,7 +149,7 @@ def _needs_envelope(question: Question, targets: Scope, conditioning: Conditioni
 
 def _lower_envelope(question: Question, targets: Scope, frame: Frame) -> tuple[Mass, Mass]:
     """Condition by Fagin and Halpern's rule, on the targets and whether all the findings hold."""
-    extended, holds = _with_indicators(question, targets)
+    extended, holds = with_indicators(question, targets)
     n = frame.size
     focal = _eliminate(extended.plan((holds, *targets)))
     given = mask_from(range(n, 2 * n), 2 * n)
@@ -168,7 +168,7 @@ def _lower_envelope(question: Question, targets: Scope, frame: Frame) -> tuple[M
     return make_mass(project(storage_of(envelope), onto_targets), frame), joint
 
 
-def _with_indicators(question: Question, targets: Scope) -> tuple[Question, Hashable]:
+def with_indicators(question: Question, targets: Scope) -> tuple[Question, Hashable]:
     """Replace the findings by a chain of variables, each true if all the findings so far hold."""
     factors = factors_for(question.model, (*targets, *question.observed()), question.sizes)
     steps = steps_for([factor.scope for factor in factors], targets, question.sizes)

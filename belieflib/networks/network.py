@@ -45,12 +45,13 @@ from belieflib.networks.arrays import as_matrix, rows_from
 from belieflib.networks.conditionals import as_mass, certain_mask, is_series, listed_rows
 from belieflib.networks.discounting import discount_parts
 from belieflib.networks.dot import write_dot
+from belieflib.networks.estimates import estimate_marginal
 from belieflib.networks.frames import cell_count, sizes_of, vacuous_extension
 from belieflib.networks.model import Part
 from belieflib.networks.planning import Plan
 from belieflib.networks.trials import NetworkTrials
 from belieflib.simulation.estimate import Estimate
-from belieflib.simulation.runner import Options, entropy_from, generator, simulated
+from belieflib.simulation.runner import Options, entropy_from, generator
 
 Evidence = Mapping[Any, Any] | None
 
@@ -288,11 +289,19 @@ class Network:
         return find_marginals(question, frames, conditioning)
 
     def simulate(
-        self, target: Any, evidence: Evidence = None, **options: Unpack[Options]
+        self,
+        target: Any,
+        evidence: Evidence = None,
+        *,
+        conditioning: Conditioning = "dempster",
+        **options: Unpack[Options],
     ) -> Estimate:
         """Estimate what `query` computes. Each trial draws one focal set from every mass.
 
+        If too few trials survive the evidence, weighted ones that all survive take their place.
+
         Args:
+            conditioning: ``"dempster"`` or ``"fagin_halpern"``, as in `query`.
             trials: How many to run; 100,000 by default. With `precision`, the most to run.
             precision: Run until no interval of a mass, Bel or Pl is wider than twice this.
             confidence: The level of the intervals; 0.95 by default.
@@ -303,13 +312,14 @@ class Network:
         Returns:
             The estimated `mass` and `conflict`, with their confidence intervals.
         """
-        frame, plan = self._plan(target, evidence)
-        return simulated(NetworkTrials(plan), frame, **options)
+        frame, question = frame_of(target, self._variables), self._question(evidence)
+        targets = known_names(target, self._variables)
+        return estimate_marginal(question, targets, frame, conditioning, **options)
 
     def trace(
         self, target: Any, evidence: Evidence = None, *, trials: int = 10, rng: Any = None
     ) -> Table:
-        """Tabulate the trials that `simulate` runs with the same seed and number of trials.
+        """Tabulate the plain trials that `simulate` runs with the same seed and number of trials.
 
         The table has a row for each trial. It shows the set drawn from each uncertain mass, and
         last the values of the target that stayed possible.

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from belieflib.core.errors import UsageError
 from belieflib.core.mass import storage_of
@@ -23,18 +24,53 @@ OnDraw = Callable[[int, int, Trials], Any]
 """A callback that receives the index of a factor, the index of a row, and that row's draws."""
 
 
+class Eliminator:
+    """Follows a plan on tables that have a row for each cell, and the trials along their columns."""
+
+    def __init__(self, plan: Plan) -> None:
+        factors, self._steps, self._sizes, _ = plan
+        self._scopes: list[Scope] = [x.scope for x in factors] + [x.kept for x in self._steps]
+        joined = max(cell_count(step.scope, self._sizes) for step in self._steps)
+        self.largest = max(joined, _peak_cells(self._steps, self._sizes))
+
+    def run(
+        self,
+        table_of: Callable[[int], Any],
+        one: NDArray[Any],
+        multiply: np.ufunc,
+        add: np.ufunc,
+        joints: list[Any] | None = None,
+    ) -> Any:
+        """Return the table of the targets. `one` is a row that multiplies without effect.
+
+        `joints` collects each step's product, by the cells that it keeps and those that it sums.
+        """
+        sizes, messages = self._sizes, dict[int, Any]()
+        first = len(self._scopes) - len(self._steps)
+        for number, (inputs, scope, kept) in enumerate(self._steps, first):
+            joint = np.empty((*(sizes[x] for x in scope if sizes[x] > 1), len(one)), one.dtype)
+            so_far = one
+            for source in inputs:
+                table = messages.pop(source) if source in messages else table_of(source)
+                so_far = multiply(so_far, spread(table, self._scopes[source], scope, sizes), joint)
+            if not inputs:
+                joint[...] = one
+            by_kept = joint.reshape(cell_count(kept, sizes), -1, len(one))
+            messages[number] = add.reduce(by_kept, axis=1)
+            if joints is not None:
+                joints.append(by_kept)
+        return messages.popitem()[1]
+
+
 class NetworkTrials:
     """Draws a focal set from every mass, and finds which values of the targets stay possible."""
 
     def __init__(self, plan: Plan) -> None:
-        factors, steps, sizes, shape = plan
-        if shape:
-            raise UsageError(f"a simulation takes single masses, not a batch of shape {shape}")
-        self._draws = [_Draw(factor) for factor in factors]
-        self._steps, self._sizes = steps, sizes
-        self._scopes: list[Scope] = [x.scope for x in factors] + [step.kept for step in steps]
-        largest = max(cell_count(step.scope, sizes) for step in steps)
-        largest = max([largest, *(draw.size for draw in self._draws), _peak_cells(steps, sizes)])
+        if plan.shape:
+            raise UsageError(f"a simulation takes single masses, not a batch of shape {plan.shape}")
+        self._draws = [_Draw(factor) for factor in plan.factors]
+        self._eliminator = Eliminator(plan)
+        largest = max([self._eliminator.largest, *(draw.size for draw in self._draws)])
         # The chunk size decides which random draws a trial gets, and so what a seed gives.
         self.chunk = min(CHUNK_TRIALS, 64 * max(1, limits.SLAB_NUMBERS // largest))
 
@@ -46,20 +82,13 @@ class NetworkTrials:
         self, trials: int, rng: np.random.Generator, on_draw: OnDraw | None = None
     ) -> Trials:
         """Run the trials, and return for each value of the targets those that leave it possible."""
-        sizes, integers = self._sizes, -(-trials // 64)
-        messages: dict[int, Trials] = {}
-        for number, (inputs, scope, kept) in enumerate(self._steps, len(self._draws)):
-            shape = [sizes[name] for name in scope if sizes[name] > 1]
-            joint = np.full((*shape, integers), 2**64 - 1, np.uint64)
-            for source in inputs:
-                if source in messages:
-                    allowed = messages.pop(source)
-                else:
-                    allowed = self._draws[source].allowed(trials, rng, source, on_draw)
-                joint &= spread(allowed, self._scopes[source], scope, sizes)
-            by_kept = joint.reshape(cell_count(kept, sizes), -1, integers)
-            messages[number] = np.bitwise_or.reduce(by_kept, axis=1)
-        return messages.popitem()[1]
+
+        def allowed(number: int) -> Trials:
+            return self._draws[number].allowed(trials, rng, number, on_draw)
+
+        every = np.full(-(-trials // 64), 2**64 - 1, np.uint64)
+        found: Trials = self._eliminator.run(allowed, every, np.bitwise_and, np.bitwise_or)
+        return found
 
 
 class _Draw:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -10,8 +12,9 @@ from belieflib.core.frame import Frame, SetLike, Subset
 from belieflib.core.mass import Mass, make_mass
 from belieflib.core.table import MOST_ROWS, Table, Tabular
 from belieflib.core.views import in_order
-from belieflib.kernels.numbers.kinds import Flags
+from belieflib.kernels.numbers.kinds import Flags, Values
 from belieflib.kernels.storage import Packed, compact
+from belieflib.simulation.weights import Tally, effective_size, mean_interval, share_interval
 
 Interval = tuple[float, float]
 
@@ -22,7 +25,9 @@ class Estimate(Tabular):
     """The result of a simulation.
 
     Intervals are Clopper and Pearson's: each covers the truth at least as often as `confidence`
-    says, whatever the count, zero included.
+    says, whatever the count, zero included. If too few plain trials survive, the trials are
+    `weighted` instead. Then none gives ∅, shares are shares of the total weight, and the level of
+    the intervals is approximate.
 
     Attributes:
         mass: The share of the surviving trials that gave each set.
@@ -38,17 +43,46 @@ class Estimate(Tabular):
     [0.2, 0.2]
     """
 
-    def __init__(self, counts: Packed, frame: Frame, confidence: float) -> None:
+    # A plain estimate without evidence, as every stored one of 0.1.0 is read, has neither.
+    _tally: Tally | None = None
+    _simulate_model: Callable[[], float] | None = None
+
+    def __init__(self, counts: Packed | Tally, frame: Frame, confidence: float) -> None:
+        if isinstance(counts, Tally):
+            self._tally, (sets, sums, _) = counts, counts.sums
+            counts, weights = Packed(sets, sums[:, :1]), sums[:, 1:2]
+        else:
+            weights = counts.values * (counts.sets.sizes > 0)[:, None]
         self._counts, self._frame, self.confidence = counts, frame, confidence
-        survived = counts.sets.sizes > 0
-        self.trials, self.survivors = int(counts.values.sum()), self._count(survived)
+        self.trials, self.survivors = int(counts.values.sum()), self._count(counts.sets.sizes > 0)
         self.conflict = (self.trials - self.survivors) / self.trials
-        shares = counts.values * survived[:, None] / self.survivors
-        self.mass: Mass = make_mass(compact(counts._replace(values=shares)), frame)
+        if self.weighted:
+            self.conflict = abs(math.expm1(self._log_survival))
+        self.mass: Mass = self._mass_from(counts._replace(values=weights / weights.sum()))
+
+    @property
+    def weighted(self) -> bool:
+        """Whether the trials were drawn so that all survive, and weighted to make up for it."""
+        return self._tally is not None
+
+    @property
+    def effective_sample_size(self) -> float:
+        """About how many surviving plain trials would be as precise: (Σw)² / Σw²."""
+        return effective_size(self._tally.sums.values) if self._tally else float(self.survivors)
+
+    @property
+    def evidence_plausibility(self) -> float:
+        """The plausibility that the model gives the evidence. It is 1 if there is none."""
+        return math.exp(min(self._log_survival - self._log_model_survival, 0))
+
+    @property
+    def model_conflict(self) -> float:
+        """The conflict without the evidence. If there can be any, first use simulates it."""
+        return abs(math.expm1(self._log_model_survival)) if self._simulate_model else self.conflict
 
     @cached_property
     def counts(self) -> dict[Subset, int]:
-        """How many trials gave ∅, and each set that occurred."""
+        """How many trials gave ∅, and each set that occurred. Their weights play no part."""
         found = {Subset(self._frame, mask): int(count) for mask, count in in_order(self._counts)}
         return {Subset(self._frame, 0): 0} | found
 
@@ -59,25 +93,31 @@ class Estimate(Tabular):
 
     def mass_interval(self, subset: SetLike) -> Interval:
         """Return the confidence interval ``(low, high)`` of a set's mass."""
-        return self._interval(self.count(subset)) if self._frame.mask(subset) else (0.0, 0.0)
+        if not (mask := self._frame.mask(subset)):
+            return 0.0, 0.0
+        row = self._counts.sets.find(mask)
+        return self._interval(slice(0) if row is None else slice(row, row + 1))
 
     def bel_interval(self, subset: SetLike) -> Interval:
         """Return the confidence interval ``(low, high)`` of a set's belief."""
-        return self._interval(self._count(self._counts.sets.inside(self._frame.mask(subset))))
+        return self._interval(self._counts.sets.inside(self._frame.mask(subset)))
 
     def pl_interval(self, subset: SetLike) -> Interval:
         """Return the confidence interval ``(low, high)`` of a set's plausibility."""
-        return self._interval(self._count(self._counts.sets.meeting(self._frame.mask(subset))))
+        return self._interval(self._counts.sets.meeting(self._frame.mask(subset)))
 
     @property
     def conflict_interval(self) -> Interval:
         """The confidence interval of the conflict."""
+        if self._tally:
+            low, high = mean_interval(self._tally, self.confidence)
+            return 1 - high, 1 - low
         return binomial_interval(self.trials - self.survivors, self.trials, self.confidence)
 
     def table(self) -> Table:
         """Tabulate each set's count, mass and interval. The last row counts the trials on ∅."""
         (empty, rejected), *others = self.counts.items()
-        rows = [(s, count, count / self.survivors, *self._interval(count)) for s, count in others]
+        rows = [(s, count, self.mass[s], *self.mass_interval(s)) for s, count in others]
         last = empty, rejected, None, None, None
         return Table(_TITLES, [*rows, last])
 
@@ -88,18 +128,57 @@ class Estimate(Tabular):
             largest = self.mass._displayed(whole)
             rows = [(s, self.count(s), m, *self.mass_interval(s)) for s, m, *_ in largest.rows]
             table = Table(_TITLES, rows, notes=largest.notes)
-        table.title = f"{self.trials:,} trials, with {100 * self.confidence:g}% intervals"
+        table.title = f"{self._trials_text}, with {100 * self.confidence:g}% intervals"
         table.notes.append(f"Conflict K: {self.conflict:.6g}")
+        if self.weighted:
+            table.notes.append(f"Effective sample size: {self.effective_sample_size:,.0f}")
+            if self._simulate_model:
+                table.notes.append(
+                    f"Plausibility of the evidence: {self.evidence_plausibility:.3g}"
+                )
         return table
 
     def __repr__(self) -> str:
-        return f"<Estimate of {self.trials:,} trials: conflict {self.conflict:.6g}, {self.mass!r}>"
+        return f"<Estimate of {self._trials_text}: conflict {self.conflict:.6g}, {self.mass!r}>"
 
-    def _count(self, chosen: Flags) -> int:
-        return int(np.dot(chosen, self._counts.values[:, 0]))
+    @property
+    def _trials_text(self) -> str:
+        return f"{self.trials:,} {'weighted ' * self.weighted}trials"
 
-    def _interval(self, count: int) -> Interval:
-        return binomial_interval(count, self.survivors, self.confidence)
+    @property
+    def _log_survival(self) -> float:
+        """The logarithm of 1 − K, which keeps the digits that `conflict` loses."""
+        if self._tally is None:
+            return math.log(self.survivors / self.trials)
+        sums, log_unit = self._tally
+        return min(math.log(sums.values[:, 1].sum() / self.trials) + log_unit, 0)
+
+    @cached_property
+    def _log_model_survival(self) -> float:
+        return self._simulate_model() if self._simulate_model else self._log_survival
+
+    @cached_property
+    def _totals(self) -> Values:
+        return np.asarray((self._tally.sums if self._tally else self._counts).values.sum(0))
+
+    @staticmethod
+    def _bases(counts: Packed) -> list[Flags]:
+        """Choose the sets whose trials an interval rests on, in each way that may be the worst."""
+        return [counts.sets.sizes > 0]
+
+    def _mass_from(self, shares: Packed) -> Mass:
+        return make_mass(compact(shares), self._frame)
+
+    def _count(self, chosen: Flags | slice) -> int:
+        return int(self._counts.values[chosen, 0].sum())
+
+    def _interval(self, chosen: Flags | slice) -> Interval:
+        if self._tally is None:
+            return binomial_interval(self._count(chosen), self.survivors, self.confidence)
+        hits = self._tally.sums.values[chosen].sum(0)
+        misses = np.maximum(self._totals - hits, 0)
+        low, high = share_interval(hits[1:], misses[1:], self.confidence)
+        return float(low), float(high)
 
 
 def binomial_interval(count: int, trials: int, confidence: float) -> Interval:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, ParamSpec, Protocol, TypedDict, TypeVar
 import numpy as np
 
 from belieflib.core.checks import count_of
-from belieflib.core.errors import Advice, SimulationError, UsageError
+from belieflib.core.errors import Advice, SimulationError, SizeLimitError, UsageError
 from belieflib.core.frame import Frame
 from belieflib.core.progress import progress_bar
 from belieflib.core.text import listed
@@ -22,6 +22,13 @@ from belieflib.kernels.sampling import generator_from
 from belieflib.kernels.storage import Packed
 from belieflib.kernels.tensor import refuse_tensors
 from belieflib.simulation.estimate import Estimate, binomial_interval
+from belieflib.simulation.weights import (
+    Tally,
+    WeightedExperiment,
+    add_tallies,
+    effective_size,
+    widest_interval,
+)
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
@@ -29,8 +36,13 @@ if TYPE_CHECKING:
 DEFAULT_TRIALS = 100_000
 MAX_TRIALS = 10**10  # that a precision may call for, unless `trials` allows more
 FEW_SURVIVORS = 30
+FEW_WEIGHTED = 1000  # trials before their weights are trusted to show the precision
 PATIENCE = 10**7  # trials in which a precision must find that few, unless `trials` allows more
 CHUNK_TRIALS = 2**16  # done together, at most
+
+# A precision turns to weighted trials once it is clear that fewer plain ones than this survive,
+# if it would need more plain ones than that.
+RARE_SURVIVAL, MANY_TRIALS = 0.01, 10**6
 
 _CHUNKS_A_TASK = 16
 _TASKS_AHEAD = 64
@@ -76,6 +88,9 @@ def _naming_unknown_options(run: Callable[_P, Estimate]) -> Callable[_P, Estimat
 def simulated(
     experiment: Experiment,
     frame: Frame,
+    weigh: Callable[[], WeightedExperiment] | None = None,
+    kind: type[Estimate] = Estimate,
+    /,
     *,
     trials: int | None = None,
     precision: float | None = None,
@@ -84,33 +99,105 @@ def simulated(
     executor: Executor | None = None,
     progress: bool = False,
 ) -> Estimate:
-    """Run an experiment with these `Options`."""
+    """Run an experiment with these `Options`, or what `weigh` gives if too few trials survive."""
     confidence, needed, most = checked_options(trials, precision, confidence, executor)
-    tasks = _tasks(experiment.chunk, most, precision is not None, entropy_from(rng))
+    entropy, may_stop = entropy_from(rng), precision is not None
+    tasks = _tasks(experiment.chunk, most, may_stop, entropy)
     parts: list[Packed] = []
-    done = survivors = 0
-    results = run_tasks(_run, experiment, tasks, executor, precision is not None)
+    done = survivors = useful = 0
+    by_base, weighted = np.zeros(1), None
+    results = run_tasks(_run, experiment, tasks, executor, may_stop)
     with closing(results), progress_bar("Simulating", 1, wanted=progress) as show:
         for counts in results:
             parts = _gathered([*parts, counts])
             done += int(counts.values.sum())
             survivors += int(counts.values[counts.sets.sizes > 0].sum())
-            show(min(1, max(done / most, survivors / needed)))
-            if survivors >= max(needed, FEW_SURVIVORS):
+            by_base = by_base + [counts.values[base].sum() for base in kind._bases(counts)]
+            useful = int(min(by_base[by_base > 0], default=0))
+            show(min(1, max(done / most, useful / needed)))
+            if useful >= max(needed, FEW_SURVIVORS):
                 break
-            if trials is None and done >= PATIENCE and survivors < FEW_SURVIVORS:
+            is_starved = done == most and survivors < min(FEW_SURVIVORS, done / 20)
+            is_hopeless = may_stop and _falls_short(useful, done, needed, most)
+            is_slow = may_stop and _is_slow(survivors, done, needed)
+            if weigh and (is_starved or is_hopeless or is_slow):
+                with suppress(SizeLimitError):  # plain trials need far less memory
+                    weighted = weigh()
+                    break
+                weigh = None
+            if trials is None and done >= PATIENCE and useful < FEW_SURVIVORS:
                 break
-            if precision is not None and done * needed > most * survivors:
-                at_best = binomial_interval(survivors, done, 1 - 1e-9)[1]
-                if survivors + (most - done) * at_best < needed:
-                    raise _out_of_reach(needed, most, f"as {survivors:,} of {done:,} survived")
+            if is_hopeless:
+                raise _out_of_reach(needed, most, f"as {useful:,} of {done:,} survived")
+        if weighted and weighted.is_possible:
+            results.close()
+            tasks = _tasks(weighted.chunk, most, may_stop, [*entropy, 1])
+            with closing(run_tasks(_run_weighted, weighted, tasks, executor, may_stop)) as tallies:
+                tally = _gather_weighted(tallies, kind, precision, confidence, most, show)
+            return kind(tally, frame, confidence)
     if survivors < min(FEW_SURVIVORS, done / 20):
+        problem = f"too few trials survived the conflict: {survivors} of {done:,}; "
+        if weighted:
+            raise SimulationError(problem + "the conflict is total, so none ever can")
         raise SimulationError(
-            f"too few trials survived the conflict: {survivors} of {done:,}; raise ",
+            problem + "raise ",
             Advice("trials=", "--trials"),
             ", discount the sources, or compute the result exactly",
         )
-    return Estimate(add_masses(parts) if parts[1:] else parts[0], frame, confidence)
+    return kind(add_masses(parts) if parts[1:] else parts[0], frame, confidence)
+
+
+def _falls_short(survivors: int, done: int, needed: float, most: int) -> bool:
+    """Whether it is clear that `most` trials will leave fewer survivors than are needed."""
+    if done * needed <= most * survivors:
+        return False
+    return survivors + (most - done) * binomial_interval(survivors, done, 1 - 1e-9)[1] < needed
+
+
+def _is_slow(survivors: int, done: int, needed: float) -> bool:
+    at_best = (survivors + 3 * math.sqrt(survivors) + 9) / done
+    return at_best < min(RARE_SURVIVAL, needed / MANY_TRIALS)
+
+
+def _gather_weighted(
+    tallies: Iterator[Tally],
+    kind: type[Estimate],
+    precision: float | None,
+    confidence: float,
+    most: int,
+    show: Callable[[float], object],
+) -> Tally:
+    """Add up weighted trials, until they are precise enough or there are no more."""
+    parts: list[Tally] = []
+    done = checked = 0
+    for tally in tallies:
+        parts.append(tally)
+        done += int(tally.sums.values[:, 0].sum())
+        if done < min(1.05 * checked, most):  # adding up at every task could take quadratic time
+            continue
+        parts, checked = [add_tallies(parts)], done
+        sums = parts[0].sums
+        if precision is None:
+            show(done / most)
+            continue
+        bases = [sums.values[base] for base in kind._bases(sums) if base.any()]
+        reached = (2 * precision / max(widest_interval(x, confidence) for x in bases)) ** 2
+        show(min(1, reached))
+        if reached >= 1 and done >= min(FEW_WEIGHTED, most):
+            break
+        # Widths shrink at best in proportion to the trials.
+        if math.sqrt(reached) * most < done:
+            size = effective_size(sums.values)
+            needed = _survivors_for(precision, confidence)
+            raise _out_of_reach(needed, most, f"as {done:,} weighted ones were worth {size:,.0f}")
+    if (size := effective_size(parts[0].sums.values)) < min(FEW_SURVIVORS, done / 20):
+        raise SimulationError(
+            f"too few trials survived the conflict, and {done:,} weighted ones were worth only "
+            f"{size:.0f}; raise ",
+            Advice("trials=", "--trials"),
+            ", or compute the result exactly",
+        )
+    return parts[0]
 
 
 def checked_options(
@@ -159,6 +246,15 @@ def _run(experiment: Experiment, trials: int, entropy: list[int], number: int) -
     return add_masses(parts) if parts[1:] else parts[0]
 
 
+def _run_weighted(
+    experiment: WeightedExperiment, trials: int, entropy: list[int], number: int
+) -> Tally:
+    rng, step = generator(entropy, number), experiment.chunk
+    return add_tallies(
+        [experiment.tally(min(step, trials - i), rng) for i in range(0, trials, step)]
+    )
+
+
 def _untagged(run: Callable[..., _T], *arguments_and_tag: Any) -> _T:
     return run(*arguments_and_tag[:-1])
 
@@ -189,7 +285,25 @@ def run_tasks(
             yield pending.popleft().result()
     finally:
         for future in pending:
-            future.cancel()
+            _cancel(future)
+
+
+def _cancel(future: Future[Any]) -> None:
+    """Cancel a task, and let its outcome be dropped if that is already on its way.
+
+    Dask's executor never marks a future as running, so it can be cancelled just as it finishes.
+    Dask then sets the outcome without looking, and logs the `InvalidStateError`.
+    """
+    from concurrent.futures import InvalidStateError
+
+    def deliver(setter: Callable[[Any], None], outcome: Any) -> None:
+        with suppress(InvalidStateError):
+            setter(outcome)
+
+    for name in ("set_result", "set_exception"):
+        with suppress(AttributeError):  # other kinds of future have no such methods
+            setattr(future, name, partial(deliver, getattr(future, name)))
+    future.cancel()
 
 
 def _gathered(parts: list[Packed]) -> list[Packed]:

@@ -2,7 +2,7 @@
 
 import multiprocessing
 import os
-from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
 
 import pytest
@@ -16,7 +16,11 @@ def jobs():
     net.add_prior("x", {0: 0.3, (1, 2): 0.3, 1: 0.2, ...: 0.2})
     net.add_function("odd", given="x", function=lambda x: x == 1)  # cannot be pickled
     sources = [Mass.simple(label, 0.5, ["a", "b"]) for label in "ab"]
+    rare = [Mass.simple(label, 1 - 1e-7, ["a", "b"]) for label in "ab"]
+    unlikely = {"odd": {True: 1e-7, ...: 1e-7, (): 1 - 2e-7}}
     return [
+        partial(net.simulate, "x", unlikely, precision=0.005, rng=4),
+        partial(simulate_combination, rare, trials=150_000, rng=5),
         partial(net.simulate, "odd", trials=3_500_000, rng=1),
         partial(net.simulate, "x", {"odd": False}, precision=0.005, trials=10**7, rng=2),
         partial(simulate_combination, sources, trials=2_200_000, rng=3),
@@ -24,7 +28,8 @@ def jobs():
 
 
 def outcomes(executor):
-    return [job(executor=executor).counts for job in jobs()]
+    found = [job(executor=executor) for job in jobs()]
+    return [(x.counts, x.mass, x.effective_sample_size) for x in found]
 
 
 @pytest.fixture(scope="module")
@@ -55,6 +60,24 @@ def test_a_precision_soon_reached_submits_few_tasks():
     with Noting(2) as pool:
         found = simulate_combination([Mass.simple(0, 0.5, [0, 1])], precision=0.01, executor=pool)
     assert found.trials <= sum(sizes) < 10 * found.trials
+
+
+def test_a_task_that_finishes_as_it_is_cancelled_raises_nothing():
+    late = []
+
+    class LikeDask(Executor):
+        """Only the first task is done in time, and none is ever marked as running."""
+
+        def submit(self, function, *args):
+            late.append(Future())
+            if len(late) == 1:
+                late[0].set_result(function(*args))
+            return late[-1]
+
+    simulate_combination([Mass.simple(0, 0.5, [0, 1])], precision=0.1, executor=LikeDask())
+    late[1].set_result(None)
+    late[1].set_exception(ValueError())
+    assert late[1].cancelled()
 
 
 def test_a_process_pool(expected):

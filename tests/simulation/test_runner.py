@@ -54,11 +54,9 @@ def test_the_survivors_that_a_precision_asks_for_suffice_at_the_worst_count(prec
     ("survival", "options", "message"),
     [
         (0.0, {"trials": 5}, "too few trials survived the conflict: 0 of 5"),
-        (1e-4, {}, r"too few trials survived the conflict: \d+ of 100,000"),
-        (0.0, {"precision": 0.1}, r"too few trials survived the conflict: 0 of 1\d,\d+,\d+;"),
+        (0.0, {"precision": 0.1}, r"too few trials survived the conflict: 0 of .* is total"),
         (1.0, {"precision": 0.01, "trials": 1000}, "even with no conflict"),
         (1.0, {"precision": 1e-300}, r"needs over 10\^15 surviving trials"),
-        (0.01, {"precision": 0.01, "trials": 10**5}, r"as \d+ of \d,\d+ survived"),
     ],
 )
 def test_too_few_survivors_are_said_plainly(simulate, survival, options, message):
@@ -66,8 +64,26 @@ def test_too_few_survivors_are_said_plainly(simulate, survival, options, message
         simulate(coin(survival), rng=0, **options)
 
 
+@both
+@pytest.mark.parametrize(
+    ("survival", "options", "message"),
+    [
+        (1e-4, {}, r"too few trials survived the conflict: \d+ of 100,000"),
+        (0.0, {"precision": 0.1}, r"too few trials survived the conflict: 0 of 1\d,\d+,\d+;"),
+        (0.01, {"precision": 0.01, "trials": 10**5}, r"as \d+ of \d,\d+ survived"),
+    ],
+)
+def test_too_few_survivors_where_weighted_trials_do_not_fit(
+    simulate, survival, options, message, monkeypatch
+):
+    monkeypatch.setattr("belieflib.kernels.limits.MAX_NUMBERS", 1)
+    with pytest.raises(SimulationError, match=message):
+        simulate(coin(survival), rng=0, **options)
+
+
 def test_more_trials_outlast_the_default_patience(monkeypatch):
     monkeypatch.setattr(runner, "PATIENCE", 1000)
+    monkeypatch.setattr(runner, "RARE_SURVIVAL", 0)
     with pytest.raises(SimulationError, match="raise trials="):
         as_network(coin(1e-3), precision=0.1, rng=0)
     assert as_network(coin(1e-3), precision=0.1, trials=10**7, rng=0).survivors > 100
