@@ -69,7 +69,13 @@ def find_marginals(
             return _propagate(question, frames)
         except SizeLimitError:
             pass  # Each variable by itself may still fit, since its query drops barren nodes.
-    return {x: find_marginal(question, (x,), frames[x], conditioning)[0] for x in names}
+    masses = {}
+    for name, frame in frames.items():
+        try:
+            masses[name] = find_marginal(question, (name,), frame, conditioning)[0]
+        except SizeLimitError as error:
+            raise error.within(f"the marginal of {name!r}") from None
+    return masses
 
 
 def combine_model(question: Question) -> Mass:

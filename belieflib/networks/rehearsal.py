@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from belieflib.kernels.numbers.kinds import nonzero
 from belieflib.kernels.storage import Focal, Packed, pack, set_count
 
 _SAMPLED_SETS = 2**13
@@ -45,7 +46,8 @@ def _thinned(run: Run, seed: int) -> Iterator[Product]:
         if set_count(focal) <= most:
             return focal
         sets, values, shape = pack(focal, n)
-        rows = np.sort(rng.choice(len(sets), most, replace=False))
+        # Every case keeps a set with mass, so that a product of samples cannot vanish.
+        rows = np.union1d(rng.choice(len(sets), most, replace=False), nonzero(values).argmax(0))
         return Packed(sets.take(rows), values[rows], shape)
 
     with suppress(StopIteration):
