@@ -18,6 +18,7 @@ from belieflib.kernels.ops import product, project
 from belieflib.kernels.sets.bits import mask_from, positions_of
 from belieflib.kernels.sets.projections import coarsening
 from belieflib.kernels.storage import Focal, kind_in, masks_of
+from belieflib.kernels.wide import to_floats
 from belieflib.networks.conditionals import is_certain
 from belieflib.networks.exact import Elimination
 from belieflib.networks.frames import Scope, Sizes
@@ -85,7 +86,13 @@ def combine_model(question: Question) -> Mass:
 
 def divide_survivals(joint: Mass, model: Mass) -> PerElement:
     """Divide one mass's total outside ∅ by another's. Subtracting m(∅) from 1 would lose digits."""
-    return joint.pl(...) / model.pl(...)
+    # The totals are read as wide numbers, since both may be too small for floats.
+    above, below = (
+        by_mask(project(storage_of(m), coarsening(m.frame.size, np.zeros(m.frame.size, int))))[1]
+        for m in (joint, model)
+    )
+    ratio: PerElement = to_floats(above / below)
+    return ratio
 
 
 def _propagate(question: Question, frames: Mapping[Hashable, Frame]) -> dict[Hashable, Mass]:

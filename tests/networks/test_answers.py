@@ -76,6 +76,13 @@ def test_the_plausibility_of_unlikely_evidence_keeps_its_digits():
     assert answer.model_conflict == pytest.approx(0.5)
 
 
+def test_the_plausibility_of_evidence_in_a_model_whose_conflict_rounds_to_1():
+    net = star(60, 1e-9)
+    for name, value in [("cause", 0), *((i, 1) for i in range(50))]:
+        net.add_prior(name, value)
+    assert net.query("cause", {55: 1}).evidence_plausibility == pytest.approx(1e-9, abs=0)
+
+
 def without_findings(seed, number):
     rng = random.Random(seed)
     model, target = random_model(rng, number) if seed % 2 else (diamond(rng, number, False), "A")
