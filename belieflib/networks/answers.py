@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, cast
 
 import numpy as np
 
@@ -91,8 +91,8 @@ def divide_survivals(joint: Mass, model: Mass) -> PerElement:
         by_mask(project(storage_of(m), coarsening(m.frame.size, np.zeros(m.frame.size, int))))[1]
         for m in (joint, model)
     )
-    ratio: PerElement = to_floats(above / below)
-    return ratio
+    ratio = to_floats(above / below)
+    return float(ratio) if isinstance(ratio, float) else cast(PerElement, ratio)
 
 
 def _propagate(question: Question, frames: Mapping[Hashable, Frame]) -> dict[Hashable, Mass]:
