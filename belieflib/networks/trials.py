@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -25,7 +26,7 @@ OnDraw = Callable[[int, int, Trials], Any]
 
 
 class Eliminator:
-    """Follows a plan on tables that have a row for each cell, and the trials along their columns."""
+    """Follows a plan on tables that have a row for each cell, and trials along the columns."""
 
     def __init__(self, plan: Plan) -> None:
         factors, self._steps, self._sizes, _ = plan
@@ -45,18 +46,22 @@ class Eliminator:
 
         `joints` collects each step's product, by the cells that it keeps and those that it sums.
         """
-        sizes, messages = self._sizes, dict[int, Any]()
+        sizes, scopes, messages = self._sizes, self._scopes, dict[int, Any]()
         first = len(self._scopes) - len(self._steps)
         for number, (inputs, scope, kept) in enumerate(self._steps, first):
+            tables = [
+                spread(messages.pop(i) if i in messages else table_of(i), scopes[i], scope, sizes)
+                for i in inputs
+            ]
+            # Taking the small tables first leaves few products of the full size.
+            *smaller, largest = sorted(tables, key=lambda table: table.size) or [one]
             joint = np.empty((*(sizes[x] for x in scope if sizes[x] > 1), len(one)), one.dtype)
-            so_far = one
-            for source in inputs:
-                table = messages.pop(source) if source in messages else table_of(source)
-                so_far = multiply(so_far, spread(table, self._scopes[source], scope, sizes), joint)
-            if not inputs:
-                joint[...] = one
+            multiply(reduce(multiply, smaller or [one]), largest, joint)
             by_kept = joint.reshape(cell_count(kept, sizes), -1, len(one))
-            messages[number] = add.reduce(by_kept, axis=1)
+            if by_kept.shape[1] == 2:  # one pass, where reducing would make two
+                messages[number] = add(by_kept[:, 0], by_kept[:, 1])
+            else:
+                messages[number] = add.reduce(by_kept, axis=1)
             if joints is not None:
                 joints.append(by_kept)
         return messages.popitem()[1]
