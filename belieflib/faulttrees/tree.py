@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from graphlib import CycleError, TopologicalSorter
 from types import MappingProxyType
 from typing import Any, NamedTuple, Unpack
@@ -48,6 +48,7 @@ class FaultTree:
             time to one of those, such as `Exponential`; True or False for a house event; or None.
             Arrays are copied.
         top: The gate to evaluate. By default, the only one that feeds no other.
+        sequences: The gates that are the sequences of event trees.
 
     >>> from belieflib import Gate
     >>> tree = FaultTree({"dark": Gate("and", "mains", "battery")},
@@ -58,7 +59,11 @@ class FaultTree:
     """
 
     def __init__(
-        self, gates: Mapping[str, Formula], events: Mapping[str, Any], top: str | None = None
+        self,
+        gates: Mapping[str, Formula],
+        events: Mapping[str, Any],
+        top: str | None = None,
+        sequences: Iterable[str] = (),
     ) -> None:
         events = _by_name(events)
         if not isinstance(gates, Mapping) or not isinstance(events, Mapping):
@@ -74,6 +79,9 @@ class FaultTree:
         self._top = self._roots[0] if top is None and len(self._roots) == 1 else top
         if top is not None:
             self._check_name(top)
+        self._sequences = tuple(sequences)
+        for name in self._sequences:
+            self._check_name(name)
         self._compiled: dict[str, _Logic] = {}
 
     @property
@@ -90,6 +98,11 @@ class FaultTree:
     def top(self) -> str | None:
         """The gate that is evaluated by default; None if several could be."""
         return self._top
+
+    @property
+    def sequences(self) -> tuple[str, ...]:
+        """The sequences of the model's event trees. Each is a gate, and can be the top."""
+        return self._sequences
 
     def evaluate(
         self,
@@ -166,7 +179,7 @@ class FaultTree:
         return as_network(logic.circuit, priors)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return FaultTree, (self._gates, self._events, self._top)
+        return FaultTree, (self._gates, self._events, self._top, self._sequences)
 
     def __repr__(self) -> str:
         size = f"{len(self._gates):,} gates and {len(self._events):,} events"
@@ -200,10 +213,11 @@ class FaultTree:
 
     def _logic(self, top: str | None) -> _Logic:
         if (top := self._top if top is None else top) is None:
+            kind = "are sequences" if self._sequences else "feed no other"
             raise ModelError(
                 "say which gate is the top, with ",
                 Advice("top=", "--top"),
-                f"; these feed no other: {listed(self._roots)}",
+                f"; these {kind}: {listed(self._sequences or self._roots)}",
             )
         self._check_name(top)
         if top not in self._compiled:

@@ -238,7 +238,7 @@ def test_components_nest_up_to_their_limit():
 
 @pytest.mark.parametrize(
     "name",
-    """define-CCF-group define-event-tree define-initiating-event define-substitution define-rule
+    """define-CCF-group define-consequence set-gate define-substitution if
     define-alignment define-extern-library include Weibull GLM periodic-test lognormal-deviate
     histogram ite switch sin test-functional-event inhibit""".split(),  # noqa: SIM905
 )

@@ -17,12 +17,21 @@ from belieflib.io.text import File, named_data
 
 REFERENCES = ("event", "gate", "basic-event", "house-event")
 DEFINITIONS = ("define-gate", "define-basic-event", "define-house-event", "define-parameter")
+EVENT_TREE_PARTS = ("define-initiating-event", "define-event-tree", "define-rule")
 
 _ATTRIBUTES: dict[str, set[str]] = {
     **{tag: set() for tag in (*KINDS, *OPERATIONS, "model-data")},
     **{tag: {"name"} for tag in (*REFERENCES, "define-fault-tree")},
     **{tag: {"name", "role"} for tag in (*DEFINITIONS, "define-component")},
     **{tag: {"value"} for tag in ("constant", "bool", "int", "float")},
+    **{tag: set() for tag in ("initial-state", "block", "collect-formula", "collect-expression")},
+    **{tag: {"name"} for tag in ("event-tree", "sequence", "branch", "rule")},
+    **{f"define-{x}": {"name"} for x in ("event-tree", "sequence", "branch", "rule")},
+    "define-functional-event": {"name"},
+    "define-initiating-event": {"name", "event-tree"},
+    "fork": {"functional-event"},
+    "path": {"state"},
+    "set-house-event": {"name", "direction"},
     "atleast": {"min"},
     "cardinality": {"min", "max"},
     "event": {"name", "type"},
@@ -34,7 +43,7 @@ _LEAVES = {*REFERENCES, "constant", "bool", "int", "float", "parameter", "system
 _NOTES = ("label", "attributes")
 _IN_WORDS = {
     "CCF": "common-cause groups",
-    "event-tree|initiating-event|functional-event|define-rule|consequence": "event trees",
+    "^if$|^test-|^set-|-event-group|consequence": "this part of event trees",
     "substitution": "substitutions",
     "alignment": "mission phases",
     "extern": "external functions",

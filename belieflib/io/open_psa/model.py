@@ -11,6 +11,7 @@ from belieflib.core.text import listed
 from belieflib.faulttrees.gates import KINDS, Formula, Gate, GateKind
 from belieflib.faulttrees.tree import FaultTree
 from belieflib.io.open_psa.elements import REFERENCES, Element
+from belieflib.io.open_psa.event_trees import EventTrees
 from belieflib.io.open_psa.expressions import Expressions
 from belieflib.io.open_psa.names import Definition, Names
 
@@ -33,10 +34,13 @@ def fault_tree(roots: Sequence[Element], top: str | None) -> FaultTree:
                 events[definition.name] = _house_event(definition.element)
             case _:
                 expressions.quantity(definition)  # a parameter is checked even if it is not used
+    formula_of = partial(_formula, names=names)
+    trees = EventTrees(names, gates, events, formula_of, expressions.probability)
+    sequences = trees.add_sequences()
     try:
         if not gates:
             raise ModelError("no gate is defined")
-        return FaultTree(gates, events, top)
+        return FaultTree(gates, events, top, sequences)
     except ModelError as error:
         raise error.within(listed((root.file for root in roots), str)) from None
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
 from belieflib.core.errors import ModelError, SizeLimitError
-from belieflib.io.open_psa.elements import DEFINITIONS, Element
+from belieflib.io.open_psa.elements import DEFINITIONS, EVENT_TREE_PARTS, Element
 
 MOST_NESTED_COMPONENTS = 100  # a path grows with its depth
 
@@ -14,7 +14,7 @@ Scope: TypeAlias = tuple[str, ...]
 """The paths of the containers around a definition, innermost first, each with its final dot."""
 
 _CONTENTS = {
-    "opsa-mef": ("define-fault-tree", "model-data", *DEFINITIONS),
+    "opsa-mef": ("define-fault-tree", "model-data", *EVENT_TREE_PARTS, *DEFINITIONS),
     "model-data": DEFINITIONS,
     "define-fault-tree": ("define-component", *DEFINITIONS),
     "define-component": ("define-component", *DEFINITIONS),
@@ -36,7 +36,9 @@ class Names:
         self.definitions: list[Definition] = []
         self._events: dict[str, Definition] = {}
         self._parameters: dict[str, Definition] = {}
+        self.event_tree_parts: list[Element] = []
         for root in roots:
+            self.event_tree_parts += [x for x in root.children if x.tag in EVENT_TREE_PARTS]
             for element, scope, is_private in _definitions_in(root, ("",), False):
                 self._add(element, scope, is_private)
 
@@ -81,6 +83,8 @@ def _definitions_in(
     for element in container.children:
         if element.tag not in _CONTENTS[container.tag]:
             raise element.error(f"<{element.tag}> cannot stand inside <{container.tag}>")
+        if element.tag in EVENT_TREE_PARTS:
+            continue  # they have names of their own
         role = element.attributes.get("role", "private" if is_private else "public").strip()
         if role not in ("private", "public"):
             raise element.error(f"a role is 'private' or 'public', not {role!r}")
