@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from belieflib.faulttrees.chances import Chances, Conjunction, Slopes
 from belieflib.faulttrees.diagrams import Diagram
 from belieflib.faulttrees.events import FAILED, UNKNOWN, WORKING
 from belieflib.faulttrees.modules import Module
-from belieflib.kernels.numbers.kinds import Values, is_object, map_entries, zeros
+from belieflib.kernels.numbers.kinds import Values, is_object, map_entries, nonzero, zeros
 from belieflib.kernels.numbers.symbols import simplify
 from belieflib.kernels.run import evaluate
 from belieflib.kernels.sets.lists import Sets
@@ -22,6 +23,23 @@ from belieflib.kernels.wide import Wide, to_floats
 _ROWS_AT_ONCE = 64
 
 _SlopesByModule = dict[int, Callable[[bool], Slopes]]
+
+# A difference this small relative to its terms has lost too many digits, and is computed afresh.
+_CANCELLED = 1e-4
+_CELLS_AT_ONCE = 2**22
+
+
+class Conditional(NamedTuple):
+    """Bel and Pl of the top's failure if one event has failed, and if it works.
+
+    `slope` is the first minus the second, taken so as to keep its digits.
+    """
+
+    bel_failed: Values
+    bel_working: Values
+    pl_failed: Values
+    pl_working: Values
+    slope: Values
 
 
 class Exact:
@@ -38,7 +56,7 @@ class Exact:
             self._pass_upward(known)
             return self._masses(known)
 
-        return _as_mass(self._run(masses, events))
+        return as_mass(self._run(masses, events))
 
     def importance(self, events: Sequence[Focal]) -> tuple[Focal, Packed]:
         """Compute the top's mass, and rows of all Birnbaum importances and all widths removed."""
@@ -58,20 +76,82 @@ class Exact:
         def importances(known: dict[int, Chances], slopes: _SlopesByModule) -> list[Values]:
             nodes, (one, zero, _) = range(1, len(events) + 1), known[0]
             leaves = {node: known[node] for node in (0, *nodes)}
-            halves = {node: chances.unknown / 2 for node, chances in leaves.items()}
-            middle = {
-                x: Chances(f + halves[x], w + halves[x], zero) for x, (f, w, _) in leaves.items()
-            }
             gains = {}
             if _uncertain_nodes(events):
-                gains, slopes = self._width_gains(slopes, one), self._pass_upward(middle)
+                gains, slopes = self._gains(slopes, (one, one)), self._pass_upward(_middle(leaves))
             birnbaum = self._birnbaum(slopes, -one if self._root & 1 else one)
             found: list[Values] = [birnbaum.get(node, zero) for node in nodes]
-            found += [halves[node] * sum(gains.get(node, ()), zero) for node in nodes]
+            found += [leaves[x].unknown / 2 * sum(gains.get(x, ()), zero) for x in nodes]
             return [map_entries(simplify, row) for row in found] if is_object(one) else found
 
         sets, values, shape = self._run(rows, events)
-        return _as_mass(Packed(sets, values[:3], shape)), Packed(sets, values[3:], shape)
+        return as_mass(Packed(sets, values[:3], shape)), Packed(sets, values[3:], shape)
+
+    def conditionals(
+        self,
+        events: Sequence[Focal],
+        figures: Callable[[Chances, Chances, Conditional], list[Values]],
+        *,
+        at_middle: bool = False,
+    ) -> Packed:
+        """Compute rows of `figures` for each event in turn, from the top, it and its conditional.
+
+        With `at_middle`, every event is first moved to the middle of its interval.
+        """
+
+        def rows(known: dict[int, Chances]) -> Values:
+            if at_middle:
+                known = _middle(known)
+            top, given = self._condition(known, self._height(events))
+            found = [row for x in given for row in figures(top, known[x], given[x])]
+            stacked = np.stack(found or top)
+            return map_entries(simplify, stacked) if is_object(stacked) else stacked
+
+        return self._run(rows, events)
+
+    def _condition(
+        self, leaves: dict[int, Chances], height: int
+    ) -> tuple[Chances, dict[int, Conditional]]:
+        """Condition on each event. Bel and Pl are linear in its masses, so slopes suffice."""
+        slopes, (one, zero, _) = self._pass_upward(known := dict(leaves)), leaves[0]
+        top = known[self._root >> 1].negated(self._root & 1)
+        starts = [(one, zero), (zero, one)][:: -1 if self._root & 1 else 1]
+        rises, falls = (self._gains(slopes, start) for start in starts)
+        found, cancelled = {}, []
+        for node in range(1, len(leaves)):
+            failed, working, unknown = leaves[node]
+            row, is_lost = [], [False, False]
+            for bound, sign, gains in (top.failed, 1, rises), (top.failed + top.unknown, -1, falls):
+                up, down = gains.get(node, (zero, zero))
+                for state, (mine, other, moved) in enumerate(
+                    [(up, down, working), (down, up, failed)]
+                ):
+                    row.append(bound + sign * ((moved + unknown) * mine - moved * other))
+                    if not is_object(one):
+                        is_lost[state] |= bool(np.any(row[-1] < _CANCELLED * bound))
+            up, down = rises.get(node, (zero, zero))
+            found[node] = [*row, up - down]
+            cancelled += [(node, state) for state in (0, 1) if is_lost[state]]
+        step = max(1, _CELLS_AT_ONCE // ((height + 1) * len(one)))
+        for start in range(0, len(cancelled), step):
+            cases = cancelled[start : start + step]
+            for (node, state), x in zip(cases, self._force(leaves, cases), strict=True):
+                found[node][state], found[node][2 + state] = x.failed, x.failed + x.unknown
+        return top, {node: Conditional(*row) for node, row in found.items()}
+
+    def _force(self, leaves: dict[int, Chances], cases: list[tuple[int, int]]) -> list[Chances]:
+        """Evaluate the top in one batch, with each case's event failed (0) or working (1)."""
+        # The batch starts with the events as they are, so that the same diagrams serve.
+        size = len(leaves[0].failed)
+        index = np.tile(np.arange(size), 1 + len(cases))
+        known = {x: Chances(*(row[index] for row in rows)) for x, rows in leaves.items()}
+        places = [slice(i * size, (i + 1) * size) for i in range(1, 1 + len(cases))]
+        for (node, state), place in zip(cases, places, strict=True):
+            for row, value in zip(known[node], leaves[0].negated(state), strict=True):
+                row[place] = value
+        self._pass_upward(known)
+        top = known[self._root >> 1].negated(self._root & 1)
+        return [Chances(*(row[place] for row in top)) for place in places]
 
     def _pass_upward(self, known: dict[int, Chances]) -> _SlopesByModule:
         """Add each module's masses to `known`, and return the functions that give its slopes."""
@@ -91,14 +171,17 @@ class Exact:
                 found[variable] = found[node] * (up - down)
         return found
 
-    def _width_gains(
-        self, slopes: _SlopesByModule, one: Values
+    def _gains(
+        self, slopes: _SlopesByModule, weights: tuple[Values, Values]
     ) -> dict[int, tuple[Values, Values]]:
-        """Find how fast Pl − Bel falls as each node's mass moves from Ω to each state."""
-        gains = {self._root >> 1: (one, one)}
+        """Find how fast a sum rises as each node's mass moves from Ω to each state.
+
+        The sum is that of the root node's masses on failed and working, with these `weights`.
+        """
+        gains = {self._root >> 1: weights}
         for node in reversed(slopes):
             for gain, failing in zip(gains.get(node, ()), (True, False), strict=False):
-                for variable, up, down in slopes[node](failing):
+                for variable, up, down in slopes[node](failing) if nonzero(gain).any() else ():
                     first, second = gains.get(variable, (0, 0))
                     gains[variable] = first + gain * up, second + gain * down
         return gains
@@ -118,15 +201,25 @@ class Exact:
             values = function(known)
             return Packed(Sets.of(range(len(values)), len(values).bit_length()), values)
 
+        return evaluate(kernel, [{FAILED: 1}, *events], 2, self._height(events) // _ROWS_AT_ONCE)
+
+    def _height(self, events: Sequence[Focal]) -> int:
         unknown, height = _uncertain_nodes(events), 3 * len(events)
         for module, part in zip(self._modules, self._parts.values(), strict=True):
             height += part.height(unknown)
             if not unknown.isdisjoint(module.signs):
                 unknown.add(module.node)
-        return evaluate(kernel, [{FAILED: 1}, *events], 2, height // _ROWS_AT_ONCE)
+        return height
 
 
-def _as_mass(rows: Packed) -> Focal:
+def _middle(leaves: dict[int, Chances]) -> dict[int, Chances]:
+    """Move each event to the middle of its interval."""
+    zero = leaves[0].unknown
+    return {x: Chances(f + u / 2, w + u / 2, zero) for x, (f, w, u) in leaves.items()}
+
+
+def as_mass(rows: Packed) -> Focal:
+    """Read three rows as the masses on failed, working and Ω."""
     return compact(rows._replace(sets=Sets.of((FAILED, WORKING, UNKNOWN), 2)))
 
 

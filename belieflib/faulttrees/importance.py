@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from belieflib.core.errors import UsageError
 from belieflib.core.mass import Mass
 from belieflib.core.table import Table, Tabular
 from belieflib.core.types import PerElement
+from belieflib.faulttrees.chances import Chances
+from belieflib.faulttrees.exact import Conditional, Exact
 from belieflib.kernels.arrays.totals import per_element
-from belieflib.kernels.numbers.kinds import Kind, kind_of
-from belieflib.kernels.storage import Packed
+from belieflib.kernels.numbers.kinds import Kind, Values, kind_of, nonzero
+from belieflib.kernels.storage import Focal, Packed
 
 
 class EventImportance(NamedTuple):
@@ -69,3 +74,25 @@ class Importance(Mapping[str, EventImportance], Tabular):
         return (
             f"<Importance of {len(self):,} events, shape {shape}>" if shape else repr(self.table())
         )
+
+
+def risk_table(names: Sequence[str], exact: Exact, events: Sequence[Focal]) -> Table:
+    """Tabulate the classical importance measures, ranked by that of Fussell and Vesely."""
+    _, values, shape = exact.conditionals(events, _risk_figures, at_middle=True)
+    if shape:
+        raise UsageError("a table shows one case, not a batch")
+    rows: list[tuple[Any, ...]] = []
+    for i, name in enumerate(names):
+        birnbaum, share, rise, left = (per_element(values[4 * i + j], shape) for j in range(4))
+        rows.append((name, birnbaum, share, rise, 1 / left if left != 0 else math.inf))
+    if all(kind_of(row[2]) is not Kind.SYMBOLIC for row in rows):
+        rows.sort(key=lambda row: -row[2])
+    titles = ["event", "Birnbaum", "Fussell-Vesely", "risk achievement", "risk reduction"]
+    return Table(titles, rows)
+
+
+def _risk_figures(top: Chances, event: Chances, given: Conditional) -> list[Values]:
+    if not np.all(nonzero(top.failed)):
+        raise UsageError("the top cannot fail, so no event has a share in its risk")
+    parts = event.failed * given.slope, given.bel_failed, given.bel_working
+    return [given.slope, *(part / top.failed for part in parts)]

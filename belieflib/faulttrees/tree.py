@@ -7,19 +7,25 @@ from graphlib import CycleError, TopologicalSorter
 from types import MappingProxyType
 from typing import Any, NamedTuple, Unpack
 
-from belieflib.core.checks import proportion
+import numpy as np
+
+from belieflib.core.checks import count_of, proportion
 from belieflib.core.errors import Advice, BeliefError, ModelError, NeedsNumPyError, UsageError
 from belieflib.core.mass import Mass, make_mass, storage_of
+from belieflib.core.table import Table
 from belieflib.core.text import listed
 from belieflib.faulttrees.circuit import Circuit
 from belieflib.faulttrees.conversion import as_network
+from belieflib.faulttrees.cuts import CutSet, likeliest_cut_sets
+from belieflib.faulttrees.diagnosis import as_formulas, posterior
+from belieflib.faulttrees.dot import write_dot
 from belieflib.faulttrees.events import STATES, event_mass, snapshot
-from belieflib.faulttrees.exact import Exact
-from belieflib.faulttrees.gates import Formula, check_formula, names_in
-from belieflib.faulttrees.importance import Importance
+from belieflib.faulttrees.exact import Exact, as_mass
+from belieflib.faulttrees.gates import Formula, Gate, check_formula, names_in
+from belieflib.faulttrees.importance import Importance, risk_table
 from belieflib.faulttrees.modules import Module, find_modules
 from belieflib.faulttrees.trials import TreeTrials
-from belieflib.kernels.storage import Focal, has_tensors
+from belieflib.kernels.storage import Focal, Packed, has_tensors
 from belieflib.networks.conditionals import is_series
 from belieflib.networks.network import Network
 from belieflib.simulation.estimate import Estimate
@@ -83,6 +89,7 @@ class FaultTree:
         for name in self._sequences:
             self._check_name(name)
         self._compiled: dict[str, _Logic] = {}
+        self._observed: tuple[list[Formula], FaultTree] | None = None
 
     @property
     def gates(self) -> Mapping[str, Formula]:
@@ -144,6 +151,70 @@ class FaultTree:
         focal, rows = logic.exact.importance(masses)
         return Importance(logic.events, rows, make_mass(focal, STATES))
 
+    def risk_importance(
+        self,
+        events: Events = None,
+        *,
+        reliability: Any = 1,
+        mission_time: Any = None,
+        top: str | None = None,
+    ) -> Table:
+        """Tabulate Birnbaum, Fussell-Vesely, risk achievement and risk reduction for each event.
+
+        Every event is at the middle of its interval. The arguments are those of `evaluate`,
+        without batches.
+        """
+        logic, masses = self._prepare(events, reliability, mission_time, top)
+        return risk_table(logic.events, logic.exact, masses)
+
+    def diagnose(
+        self,
+        findings: Mapping[str, str],
+        events: Events = None,
+        *,
+        reliability: Any = 1,
+        mission_time: Any = None,
+    ) -> dict[str, Mass]:
+        """Bound the probability that each basic event has failed, given what was found.
+
+        `findings` maps gates or events to "failed" or "working". The other arguments are those of
+        `evaluate`.
+
+        Returns:
+            A mass for each event under the top or under a finding. Its Bel and Pl are Fagin and
+            Halpern's bounds on the conditional probability.
+
+        Raises:
+            TotalConflictError: If the findings are impossible.
+        """
+        tree = self._with_top(as_formulas(_by_name(findings), {*self._gates, *self._events}))
+        logic, masses = tree._prepare(events, reliability, mission_time, None)
+        sets, values, shape = logic.exact.conditionals(masses, posterior)
+        return {
+            name: make_mass(as_mass(Packed(sets, values[3 * i : 3 * i + 3], shape)), STATES)
+            for i, name in enumerate(logic.events)
+        }
+
+    def cut_sets(
+        self,
+        k: int = 10,
+        events: Events = None,
+        *,
+        reliability: Any = 1,
+        mission_time: Any = None,
+        top: str | None = None,
+    ) -> list[CutSet]:
+        """Find the `k` minimal cut sets with the largest Pl, or all if there are fewer.
+
+        The other arguments are those of `evaluate`, without batches. Each cut set has its
+        `events`, and `bel` and `pl`, which bound the probability that they all fail.
+        """
+        logic, masses = self._prepare(events, reliability, mission_time, top)
+        values = self._events | dict(_by_name(events) or {})
+        houses = {name: bool(x) for name, x in values.items() if isinstance(x, bool | np.bool_)}
+        priors = {name: make_mass(x, STATES) for name, x in zip(logic.events, masses, strict=True)}
+        return likeliest_cut_sets(logic.modules, logic.root, priors, houses, count_of(k, "k", 0))
+
     def simulate(
         self,
         events: Events = None,
@@ -178,6 +249,10 @@ class FaultTree:
         priors = {name: make_mass(x, STATES) for name, x in zip(logic.events, masses, strict=True)}
         return as_network(logic.circuit, priors)
 
+    def to_dot(self) -> str:
+        """Return the gates and events in the DOT language of Graphviz."""
+        return write_dot(self._gates, self._events)
+
     def __reduce__(self) -> tuple[Any, ...]:
         return FaultTree, (self._gates, self._events, self._top, self._sequences)
 
@@ -210,6 +285,18 @@ class FaultTree:
         if any(map(has_tensors, masses)):
             raise NeedsNumPyError
         return logic, masses
+
+    def _with_top(self, formulas: list[Formula]) -> FaultTree:
+        """Return a tree whose top fails when all the formulas hold. The last one is kept."""
+        if formulas == [self._top]:
+            return self
+        if (observed := self._observed) is None or observed[0] != formulas:
+            name = "#" * (1 + max(map(len, [*self._gates, *self._events])))
+            # This input is always true. It only brings in the events under the old top.
+            others = Gate("or", True, self._top or True)
+            gates = self._gates | {name: Gate("and", others, *formulas)}
+            self._observed = observed = formulas, FaultTree(gates, self._events, name)
+        return observed[1]
 
     def _logic(self, top: str | None) -> _Logic:
         if (top := self._top if top is None else top) is None:

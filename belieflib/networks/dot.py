@@ -16,10 +16,20 @@ def write_dot(variables: Iterable[Hashable], parts: Sequence[Part]) -> str:
     """Write a node for each variable, an arrow from each parent, and a point for a joint mass."""
     # Nodes are numbered because two names, such as 1 and "1", may print alike.
     nodes = {name: f"v{number}" for number, name in enumerate(variables)}
-    lines = [f'{node} [label="{str(name).translate(_ESCAPES)}"]' for name, node in nodes.items()]
+    lines = [f"{node} [label={quoted(name)}]" for name, node in nodes.items()]
     for number, (scope, given, _) in enumerate(parts):
         if scope[1:]:
             lines.append(f"joint{number} [shape=point]")
             lines += [f"joint{number} -> {nodes[name]} [dir=none]" for name in scope]
         lines += [f"{nodes[parent]} -> {nodes[scope[0]]}" for parent in given]
+    return digraph(lines)
+
+
+def quoted(name: Hashable) -> str:
+    """Quote a name so that Graphviz shows it as it is."""
+    return f'"{str(name).translate(_ESCAPES)}"'
+
+
+def digraph(lines: Iterable[str]) -> str:
+    """Join statements into a directed graph, each of them once."""
     return "digraph {\n" + "".join(f"  {line};\n" for line in dict.fromkeys(lines)) + "}\n"
