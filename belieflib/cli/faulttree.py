@@ -13,6 +13,7 @@ from belieflib.cli import figures, terminal
 from belieflib.cli.events import EventTable, event_table
 from belieflib.cli.parameters import INPUT, seed_option
 from belieflib.cli.reading import encoding_option, sheet_option
+from belieflib.cli.sequences import sequence_lines, sequence_rows
 from belieflib.cli.terminal import counted
 from belieflib.core.checks import count_of
 from belieflib.core.markup import aligned
@@ -69,7 +70,7 @@ def faulttree(
     """Bound the chance that a fault tree's top event occurs.
 
     FILE is Open-PSA XML, and - reads standard input. Several files make one model. Prints Bel, Pl
-    and the events that matter most.
+    and the events that matter most. For event trees, it lists the sequences.
     """
     if seed is not None and trials is None:
         raise click.UsageError("--seed goes with --trials")
@@ -90,22 +91,27 @@ def faulttree(
     if reliability is not None:
         question["reliability"] = reliability
         notes.append(f"Each basic event is discounted by a reliability of {reliability:.15g}")
-    if trials is None:
+    count = None if trials is None else count_of(trials, "--trials")
+    heading = f"Top event {tree.top}"
+    if top is None and tree.sequences:
+        if plot:
+            raise click.UsageError("--plot draws one sequence, so name it with --top")
+        heading = counted(len(tree.sequences), "sequence")
+        blocks = [sequence_lines(sequence_rows(tree, question, count, seed), _figure)]
+    elif count is None:
         try:
             with terminal.progress("Solving"):
                 mass, blocks = _solved(tree, question, show)
         except SizeLimitError as error:
             raise SizeLimitError(*error.parts, "\nTo simulate, add --trials 1e6.") from None
     else:
-        count = count_of(trials, "--trials")
         estimate = tree.simulate(**question, trials=count, rng=seed, progress=sys.stderr.isatty())
         mass, blocks = estimate.mass, [_simulated(estimate)]
     if plot:
-        title = f"Top event {tree.top}"
-        figures.save(plot, [figures.interval_panel(title, mass, [], sets=["failed"], log=True)])
+        figures.save(plot, [figures.interval_panel(heading, mass, [], sets=["failed"], log=True)])
 
     size = f"{counted(len(tree.gates), 'gate')} and {counted(len(tree.events), 'event')}"
-    terminal.show([terminal.printable(f"Top event {tree.top}, in a model of {size}")], "bold")
+    terminal.show([terminal.printable(f"{heading}, in a model of {size}")], "bold")
     for note in notes:
         terminal.show([terminal.printable(note)], "dim")
     for title, *lines in blocks:

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from belieflib.core.errors import MassError, ModelError, SizeLimitError
+from belieflib.faulttrees.events import event_mass
 from belieflib.faulttrees.gates import Formula, Gate, inputs_first, names_in
 from belieflib.io.open_psa.elements import EVENT_TREE_PARTS, Element
 from belieflib.io.open_psa.names import Definition, Names
@@ -42,9 +43,7 @@ class _Share:
     paths: list[list[Any]]
 
     def __call__(self, time: Any) -> Any:
-        *others, own = (
-            math.prod(x(time) if callable(x) else x for x in factors) for factors in self.paths
-        )
+        *others, own = (math.prod(_number(x, time) for x in factors) for factors in self.paths)
         left = 1 - sum(others)
         if np.any(own > left + _ROUNDING):
             raise MassError("the chances of this fork's paths add up to more than 1")
@@ -275,12 +274,23 @@ def _turn(fork: Element | None, path: Element) -> str:
     return f"/{fork.text('functional-event')}={path.text('state')}" if fork else ""
 
 
+def _number(factor: Any, time: Any) -> Any:
+    mass = event_mass(factor, 1, time)
+    if np.any(mass[...]):
+        raise MassError(
+            "<collect-expression> needs one number, not an interval. Collect a basic event instead"
+        )
+    return mass["failed"]
+
+
 def _need_time(paths: Iterable[list[Any]]) -> bool:
     return any(callable(x) for factors in paths for x in factors)
 
 
 def _fit_in_one(paths: list[list[Any]]) -> bool:
-    return _need_time(paths) or sum(map(math.prod, paths)) <= 1 + _ROUNDING
+    if _need_time(paths):
+        return True  # they are checked when the time is known
+    return bool(sum(math.prod(_number(x, None) for x in path) for path in paths) <= 1 + _ROUNDING)
 
 
 def _renamed(formula: Formula, replaced: Callable[[str], Formula]) -> Formula:

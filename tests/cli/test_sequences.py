@@ -1,0 +1,44 @@
+"""`belieflib faulttree` on event trees."""
+
+import pytest
+
+from belieflib import FaultTree, SizeLimitError
+from tests.cli.running import output, refusal
+from tests.io.test_event_trees import ENDS, A, X, Y, document, split, tree
+
+MODEL = document(tree(split(A, X, Y), ENDS))
+
+
+def table(*arguments):
+    lines = output("faulttree", "-", *arguments, text=MODEL).splitlines()
+    return {x[0]: x[1:].split() for x in lines if x[:2] in ("x ", "y ")}
+
+
+def test_every_sequence_is_listed_with_its_bounds():
+    assert table("--reliability", 0.5) == {
+        "x": ["5.00000e-02", "5.50000e-01"],
+        "y": ["4.50000e-01", "9.50000e-01"],
+    }
+
+
+def test_a_sequence_that_is_too_large_does_not_stop_the_others(monkeypatch):
+    evaluate = FaultTree.evaluate
+
+    def refuse_x(self, **question):
+        if question["top"] == "x":
+            raise SizeLimitError("too many nodes")
+        return evaluate(self, **question)
+
+    monkeypatch.setattr(FaultTree, "evaluate", refuse_x)
+    assert table() == {"x": ["too", "large"] * 2, "y": ["9.00000e-01"] * 2}
+
+
+def test_sequences_can_be_simulated():
+    bel, pl, low, high = map(float, table("--trials", 10_000, "--seed", 1)["x"])
+    assert low <= bel == pl <= high
+    assert bel == pytest.approx(0.1, abs=0.02)
+
+
+def test_top_picks_one_sequence_and_a_plot_needs_it(tmp_path):
+    assert output("faulttree", "-", "--top", "y", text=MODEL).startswith("Top event y")
+    assert "--top" in refusal("faulttree", "-", "--plot", tmp_path / "a.png", text=MODEL)
