@@ -71,6 +71,10 @@ def main(out: Path | None) -> None:
     for case, events in cases.items():
         click.echo("{:<37} Bel {:.2e}, Pl {:.2e}".format(case, *bounds(tree, events)))
     click.echo(f"\n{tree.importance(DOUBTS, mission_time=MISSION).table()}\n")
+    click.echo("The chance that each event has failed, given that cooling is lost")
+    causes = tree.diagnose({"cooling-lost": "failed"}, DOUBTS, mission_time=MISSION)
+    for name, mass in sorted(causes.items(), key=lambda item: -item[1].pl("failed")):
+        click.echo(f"{name:<23} {mass.bel('failed'):.3f} to {mass.pl('failed'):.3f}")
     save(lambda: figure_of(tree), out, "cooling_system.png")
 
 

@@ -1,12 +1,14 @@
-"""A table of data on a fault tree's events: event and probability, or event, low and high."""
+"""A table of data on a fault tree's events: probabilities or failure rates, or bounds on them."""
 
 from __future__ import annotations
 
 import difflib
+import math
 import unicodedata
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from belieflib import Exponential
 from belieflib.core.text import listed
 from belieflib.io.columns import titled
 from belieflib.io.sheet import HEADER, Sheet
@@ -17,7 +19,11 @@ _TITLES = {
     "probability": ("probability", "prob", "p"),
     "low": ("low", "lower", "lowerbound", "min", "bel"),
     "high": ("high", "upper", "upperbound", "max", "pl"),
+    "rate": ("rate", "failurerate", "lambda"),
+    "rate_low": ("ratelow", "lowrate", "ratemin", "minrate"),
+    "rate_high": ("ratehigh", "highrate", "ratemax", "maxrate"),
 }
+_FORMS = (["probability"], ["low", "high"], ["rate"], ["rate_low", "rate_high"])
 _TRUTHS = {"true": True, "false": False}
 
 
@@ -62,9 +68,11 @@ def _columns(sheet: Sheet) -> dict[str, int]:
             for other in everywhere[column + 1 :]:
                 if keyword(sheet.header[other]) == keyword(sheet.header[column]):
                     raise sheet.cell_error(HEADER, other, "is given twice")
-    if "event" not in columns or len(columns) < 2 or ("low" in columns) != ("high" in columns):
+    is_paired = all((form[0] in columns) == (form[-1] in columns) for form in _FORMS)
+    if "event" not in columns or len(columns) < 2 or not is_paired:
         raise sheet.error(
             "the columns must be event and probability, or event, low and high, "
+            "or for failure rates event and rate, or event, rate_low and rate_high, "
             f"not {listed(sheet.header)}",
             HEADER,
         )
@@ -73,17 +81,30 @@ def _columns(sheet: Sheet) -> dict[str, int]:
 
 def _value(sheet: Sheet, row: int, columns: dict[str, int], is_house: bool) -> Any:
     filled = {role: i for role, i in columns.items() if role != "event" and sheet.columns[i][row]}
-    if list(filled) not in (["probability"], ["low", "high"]):
+    if list(filled) not in _FORMS:
         found = " and ".join(filled) or "no value"
-        raise sheet.error(f"give either a probability, or low and high. This row has {found}", row)
-    values = [_probability(sheet, row, column) for column in filled.values()]
+        rates = ", or a rate, or rate_low and rate_high" * any("rate" in role for role in columns)
+        raise sheet.error(
+            f"give either a probability, or low and high{rates}. This row has {found}", row
+        )
+    first = next(iter(filled))
+    read = _rate if first.startswith("rate") else _probability
+    values = [read(sheet, row, column) for column in filled.values()]
     low, high = values[0], values[-1]
     if low > high:
-        raise sheet.cell_error(row, filled["low"], f"is above the high value, {high:g}")
+        raise sheet.cell_error(row, filled[first], f"is above the high value, {high:g}")
+    if read is _rate:
+        return Exponential(low if low == high else (low, high))
     if low != high:
         return float(low), float(high)
     # A house event that is switched by 0 or 1 stays one, and so is never discounted.
     return bool(low) if is_house and low in (0, 1) else low
+
+
+def _rate(sheet: Sheet, row: int, column: int) -> float:
+    if not 0 <= (value := float(sheet.numbers(column)[row])) < math.inf:
+        raise sheet.cell_error(row, column, "is not a failure rate. Write one per hour, as 2e-5")
+    return value
 
 
 def _probability(sheet: Sheet, row: int, column: int) -> float:

@@ -8,15 +8,18 @@ from typing import IO, Any
 
 import click
 
-from belieflib import Estimate, FaultTree, Mass, SizeLimitError
+from belieflib import Estimate, Mass, SizeLimitError
 from belieflib.cli import figures, terminal
 from belieflib.cli.events import EventTable, event_table
 from belieflib.cli.parameters import INPUT, seed_option
 from belieflib.cli.reading import encoding_option, sheet_option
+from belieflib.cli.records import format_option, write_records
 from belieflib.cli.sequences import sequence_lines, sequence_rows
 from belieflib.cli.terminal import counted
+from belieflib.cli.tree_tables import as_records, question_options, tree_tables
 from belieflib.core.checks import count_of
 from belieflib.core.markup import aligned
+from belieflib.core.table import Table
 from belieflib.core.text import listed
 from belieflib.io.open_psa import read_open_psa
 from belieflib.io.options import ReadOptions
@@ -35,7 +38,8 @@ from belieflib.io.read import read_cells
     "--events",
     metavar="TABLE",
     type=INPUT,
-    help="Data that replace the tree's: columns event and probability, or event, low and high.",
+    help="Data that replace the tree's: columns event and probability, or event, low and high; "
+    "for failure rates, rate, or rate_low and rate_high.",
 )
 @sheet_option
 @encoding_option
@@ -44,13 +48,20 @@ from belieflib.io.read import read_cells
     "--mission-time", metavar="HOURS", type=click.FloatRange(0), help="For failure rates."
 )
 @click.option(
+    "--deviate-level",
+    metavar="L",
+    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    help="Read random deviates as central intervals at this level.  [default: their means]",
+)
+@click.option(
     "--show",
     metavar="N",
     type=click.IntRange(0),
-    default=10,
-    show_default=True,
-    help="How many events to list.",
+    help="How many events to list.  [default: 10; in CSV and JSON, all]",
 )
+@question_options
+@click.option("--dot", is_flag=True, help="Write the tree for Graphviz, and solve nothing.")
+@format_option
 @click.option("--trials", metavar="N", type=float, help="Simulate, for a tree too large to solve.")
 @seed_option
 @figures.plot_option
@@ -62,7 +73,13 @@ def faulttree(
     encoding: str | None,
     top: str | None,
     mission_time: float | None,
-    show: int,
+    deviate_level: float | None,
+    show: int | None,
+    cut_sets: int | None,
+    risk: bool,
+    given: tuple[str, ...],
+    dot: bool,
+    format_: str,
     trials: float | None,
     seed: int | None,
     plot: Path | None,
@@ -74,9 +91,16 @@ def faulttree(
     """
     if seed is not None and trials is None:
         raise click.UsageError("--seed goes with --trials")
+    if trials is not None and (cut_sets or risk or given):
+        raise click.UsageError("--cut-sets, --risk and --given are exact, and exclude --trials")
+    if show is None and format_ == "table":
+        show = 10
     if events is None and (sheet, encoding) != (None, None):
         raise click.UsageError("--sheet and --encoding go with --events")
-    tree = read_open_psa(*files, top=top)
+    tree = read_open_psa(*files, top=top, deviate_level=deviate_level)
+    if dot:
+        sys.stdout.write(tree.to_dot())
+        return
     table = EventTable({}, [])
     if events is not None:
         name = getattr(events, "name", "<input>")
@@ -88,6 +112,8 @@ def faulttree(
         notes.append(f"Data on {counted(len(table.values), 'event')} from {name}")
     if table.ignored:
         notes.append(f"Columns not used: {listed(table.ignored)}")
+    if deviate_level is not None:
+        notes.append(f"Each random deviate is its central interval at level {deviate_level:.15g}")
     if reliability is not None:
         question["reliability"] = reliability
         notes.append(f"Each basic event is discounted by a reliability of {reliability:.15g}")
@@ -101,14 +127,20 @@ def faulttree(
     elif count is None:
         try:
             with terminal.progress("Solving"):
-                mass, blocks = _solved(tree, question, show)
+                mass, tables = tree_tables(tree, question, show, cut_sets, risk, given)
         except SizeLimitError as error:
             raise SizeLimitError(*error.parts, "\nTo simulate, add --trials 1e6.") from None
+        blocks = [aligned(_bounds(mass)), *(_lines(x) for x in tables.values() if x.rows)]
+        records = as_records(tree.top, mass, tables)
     else:
         estimate = tree.simulate(**question, trials=count, rng=seed, progress=sys.stderr.isatty())
         mass, blocks = estimate.mass, [_simulated(estimate)]
+        records = as_records(tree.top, estimate, {})
     if plot:
         figures.save(plot, [figures.interval_panel(heading, mass, [], sets=["failed"], log=True)])
+    if format_ != "table":
+        write_records(records, format_)
+        return
 
     size = f"{counted(len(tree.gates), 'gate')} and {counted(len(tree.events), 'event')}"
     terminal.show([terminal.printable(f"{heading}, in a model of {size}")], "bold")
@@ -119,17 +151,9 @@ def faulttree(
         terminal.show(lines)
 
 
-def _solved(tree: FaultTree, question: dict[str, Any], show: int) -> tuple[Mass, list[list[str]]]:
-    if not show:
-        mass = tree.evaluate(**question)
-        return mass, [aligned(_bounds(mass))]
-    importance = tree.importance(**question)
-    table = importance.table()
-    rows = [[name, *map(_figure, values)] for name, *values in table.rows[:show]]
-    lines = aligned([table.columns, *rows])
-    if len(table.rows) > show:
-        lines.append(f"… and {len(table.rows) - show:,} more")
-    return importance.mass, [aligned(_bounds(importance.mass)), *([lines] if rows else [])]
+def _lines(table: Table) -> list[str]:
+    rows = [[name, *map(_figure, values)] for name, *values in table.rows]
+    return aligned([table.columns, *rows]) + table.notes
 
 
 def _simulated(estimate: Estimate) -> list[str]:

@@ -1,5 +1,8 @@
 """`belieflib faulttree`, as a user runs it."""
 
+import csv
+import json
+import math
 import re
 
 import pytest
@@ -150,7 +153,9 @@ def test_unused_columns_are_reported(run):
         ("event,p,low,high\nmains,0.2,0.1,0.3", "give either"),
         ("event,p,P\nmains,0.2,0.1", "given twice"),
         ("event,low\nmains,0.1", "the columns must be"),
-        ("event,rate\nmains,0.1", "the columns must be"),
+        ("event,weight\nmains,0.1", "the columns must be"),
+        ("event,rate_low\nmains,0.1", "the columns must be"),
+        ("event,rate\nmains,-1", "is not a failure rate"),
         ("mains,0.1\naway,1", "header"),
     ],
 )
@@ -206,3 +211,23 @@ def test_messages_on_events_do_not_speak_of_masses(run, events):
     message = refusal(run(events=events)).rpartition("data.csv")[2]
     assert message
     assert "mass" not in message
+
+
+def test_failure_rates_in_the_events_table(run):
+    events = "event,rate,rate_low,rate_high\nmains,1e-3,,\ngénérateur,,1e-4,2e-4\n"
+    done = run("--mission-time", "100", "--format", "json", events=events)
+    top = json.loads(done.stdout)[0]
+    expected = [math.expm1(-0.1) * math.expm1(-x) for x in (0.01, 0.02)]
+    assert [top["bel"], top["pl"]] == pytest.approx(expected)
+
+
+def test_records_hold_every_table(run):
+    done = run("--risk", "--cut-sets", "3", "--given", "dark=working", "--format", "csv")
+    found = {(row["kind"], row["name"]): row for row in csv.DictReader(done.stdout.splitlines())}
+    assert float(found["cut set", "{mains, générateur}"]["pl"]) == pytest.approx(0.02)
+    assert float(found["risk", "mains"]["risk_achievement"]) == pytest.approx(10)
+    assert float(found["diagnosis", "mains"]["bel"]) == pytest.approx(0.08 / 0.98)
+
+
+def test_dot_is_the_whole_output(run):
+    assert run("--dot").stdout.startswith("digraph {")
