@@ -62,7 +62,7 @@ def likeliest_cut_sets(
         found = islice(_search(layout, layout.surely ^ (root & 1), costs), most)
         sets = [sorted(nodes) for nodes in found]
     else:  # a top that always fails has the empty cut set, and one that never does has none
-        sets = [[]][: 0 if root else most]
+        sets = [] if root or not most else [[]]
     cuts = [
         CutSet(
             tuple(names[x] for x in nodes),

@@ -2,13 +2,16 @@
 
 import math
 import random
+import shutil
+import subprocess
 from fractions import Fraction
 from itertools import combinations
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 
-from belieflib import FaultTree, Gate, ModelError, TotalConflictError, UsageError
+from belieflib import FaultTree, Gate, ModelError, TotalConflictError, UsageError, read_open_psa
 from tests.faulttrees.brute_force import FAILED, UNKNOWN, is_true, random_tree, top_mass
 
 with_and_without_negation = pytest.mark.parametrize("negation", [False, True])
@@ -110,3 +113,23 @@ def test_dot_shows_nested_gates_and_quotes_names():
         "  v0 -> v1;",
         "  v0 -> nested0;",
     ]
+
+
+@pytest.mark.skipif(not shutil.which("scram"), reason="SCRAM is not installed")
+@pytest.mark.parametrize("name", ["chinese", "baobab2"])
+def test_importance_and_cut_sets_agree_with_scram(shared, name):
+    model = next((shared / "data" / "aralia").rglob(f"{name}.xml"))
+    command = ["scram", "--bdd", "--probability", "true", "--importance", "true", model]
+    report = ElementTree.fromstring(subprocess.run(command, capture_output=True, check=True).stdout)
+    tree = read_open_psa(model)
+    assert {event: figures for event, *figures in tree.risk_importance().rows} == {
+        x.get("name"): pytest.approx([float(x.get(k)) for k in ("MIF", "CIF", "RAW", "RRW")], 1e-5)
+        for x in report.find("results/importance")
+    }
+    products = {
+        frozenset(x.get("name") for x in product): float(product.get("probability"))
+        for product in report.iter("product")
+    }
+    cuts = tree.cut_sets(400)
+    assert [cut.pl for cut in cuts] == pytest.approx(sorted(products.values())[::-1][:400], 1e-5)
+    assert all(frozenset(cut.events) in products for cut in cuts)
