@@ -120,15 +120,18 @@ def faulttree(
     count = None if trials is None else count_of(trials, "--trials")
     heading = f"Top event {tree.top}"
     if top is None and tree.sequences:
-        if plot:
-            raise click.UsageError("--plot draws one sequence, so name it with --top")
+        if plot or cut_sets or risk or given:
+            raise click.UsageError("--plot, --cut-sets, --risk and --given need a sequence's --top")
         heading = counted(len(tree.sequences), "sequence")
-        blocks = [sequence_lines(sequence_rows(tree, question, count, seed), _figure)]
+        records = sequence_rows(tree, question, count, seed)
+        blocks = [sequence_lines(records, _figure)]
     elif count is None:
         try:
             with terminal.progress("Solving"):
                 mass, tables = tree_tables(tree, question, show, cut_sets, risk, given)
         except SizeLimitError as error:
+            if cut_sets or risk or given:  # simulation answers none of these
+                raise
             raise SizeLimitError(*error.parts, "\nTo simulate, add --trials 1e6.") from None
         blocks = [aligned(_bounds(mass)), *(_lines(x) for x in tables.values() if x.rows)]
         records = as_records(tree.top, mass, tables)
