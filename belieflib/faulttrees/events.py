@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from belieflib.core.checks import as_numbers, at_least, common_shape, first_index, is_nonnegative
-from belieflib.core.errors import Advice, MassError, ModelError, UsageError
+from belieflib.core.errors import Advice, FileFormatError, MassError, ModelError, UsageError
 from belieflib.core.frame import Frame
 from belieflib.core.mass import Mass
 from belieflib.core.text import at_index
@@ -37,10 +37,10 @@ class Exponential:
 
     def __post_init__(self) -> None:
         vars(self)["rate"] = snapshot(self.rate)
-        _bounds(self.rate, "a failure rate", None)
+        checked_bounds(self.rate, "a failure rate", None)
 
     def __call__(self, mission_time: Any) -> Mass:
-        low, high = _bounds(self.rate, "a failure rate", None)
+        low, high = checked_bounds(self.rate, "a failure rate", None)
         time = at_least(mission_time, 0, "mission_time")
         refuse_tensors(low, high, time)
         common_shape([low, high, time], "the rates and mission_time")
@@ -50,6 +50,13 @@ class Exponential:
         unknown, working = _failure_and_survival((high - low) * time)
         masses = {"failed": failed, "working": survived * working, ...: survived * unknown}
         return Mass(masses, STATES)
+
+
+@dataclass(frozen=True)
+class Unsupported:
+    """Stands for a part of a file that cannot be evaluated, until a result depends on it."""
+
+    why: str
 
 
 def snapshot(value: Any) -> Any:
@@ -76,6 +83,8 @@ def event_mass(value: Any, reliability: Any, mission_time: Any) -> Mass:
                 "it depends on time, so give ", Advice("mission_time", "--mission-time")
             )
         value = value(mission_time)
+    if isinstance(value, Unsupported):
+        raise FileFormatError(value.why)
     if value is None:
         raise ModelError(
             "it has no probability; give one ",
@@ -91,7 +100,7 @@ def event_mass(value: Any, reliability: Any, mission_time: Any) -> Mass:
     if isinstance(value, Mass):
         mass = value.reorder(STATES).normalize()
     else:
-        low, high = _bounds(value, "a probability", 1)
+        low, high = checked_bounds(value, "a probability", 1)
         rest = {} if high is low else {...: high - low}
         mass = Mass({"failed": low, "working": 1 - high} | rest, STATES)
     is_fully_reliable = type(reliability) is int and reliability == 1
@@ -106,7 +115,8 @@ def _is_house_batch(value: Any) -> bool:
     return isinstance(numbers, np.ndarray) and numbers.dtype == bool
 
 
-def _bounds(value: Any, what: str, most: int | None) -> tuple[Any, Any]:
+def checked_bounds(value: Any, what: str, most: int | None) -> tuple[Any, Any]:
+    """Return the ends of an interval, or a number twice."""
     if isinstance(value, list) and len(value) == 2:
         raise UsageError("write an interval as a tuple, and a batch of two as a NumPy array")
     if not isinstance(value, tuple):

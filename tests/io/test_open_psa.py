@@ -195,7 +195,9 @@ def test_a_model_may_span_files_and_have_several_tops(tmp_path):
         read_open_psa(logic, data).evaluate()
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "iso-8859-1"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "iso-8859-1", "gb18030", "utf-32"]
+)
 def test_encodings_doctypes_and_namespaces(encoding):
     head = f'<?xml version="1.0" encoding="{encoding.removesuffix("-sig")}"?>\r\n'
     body = document(define("gate", "arrêt", B)).replace("<opsa-mef", '<opsa-mef xmlns="urn:psa"')
@@ -236,12 +238,7 @@ def test_components_nest_up_to_their_limit():
         read(nested(101))
 
 
-@pytest.mark.parametrize(
-    "name",
-    """define-CCF-group define-consequence set-gate define-substitution if
-    define-alignment define-extern-library include Weibull GLM periodic-test lognormal-deviate
-    histogram ite switch sin test-functional-event inhibit""".split(),  # noqa: SIM905
-)
+@pytest.mark.parametrize("name", ["inhibit", "define-consequence"])
 def test_what_is_not_supported_is_refused_by_name_even_if_unused(name):
     for where in (tag(name), define("parameter", "unused", tag(name))):
         with pytest.raises(bl.FileFormatError, match=f"<input>, line 3: <{name}> is not supported"):
@@ -249,7 +246,8 @@ def test_what_is_not_supported_is_refused_by_name_even_if_unused(name):
 
 
 EXPONENTIAL = event(tag("exponential", P, Q))
-SHADOWED = define("component", "in", gate(A)) + define("basic-event", "a", role="private")
+PRIVATE = define("basic-event", "x", role="private")
+SHADOWED = define("component", "k", define("component", "in", gate(use("x"))), PRIVATE) + PRIVATE
 HIDDEN = define("component", "k", define("basic-event", "x"), role="private")
 LOOP = define("parameter", "p", tag("add", num(1), Q)) + define("parameter", "q", P)
 FAULTS = {
@@ -258,7 +256,7 @@ FAULTS = {
         (gate(use("A")), "'A' is not defined"),
         (event(P), "the parameter 'p' is not defined"),
         (gate(use("x")) + HIDDEN, "The private one is 'ft.k.x'"),
-        (SHADOWED, "may mean 'ft.a' or 'a'"),
+        (SHADOWED, "may mean 'ft.k.x' or 'ft.x'"),
         (gate(A) + gate(B), "'top' is defined twice"),
         (gate(B) + define("house-event", "a"), "'a' is defined twice"),
         (gate(A) + parameter("p", 1) * 2, "'p' is defined twice"),
@@ -289,7 +287,7 @@ FAULTS = {
         (gate(tag("atleast", A, B)), "needs min="),
         (gate(tag("atleast", A, B, min=1.5)), "whole number"),
         (define("gate", "top", A, role="secret"), "'secret'"),
-        (event(tag("and", num(1))), "<and> is not supported in an expression"),
+        (event(tag("xor", num(1))), "<xor> is not supported in an expression"),
         (event(tag("div", num(1), num(0))), "not a finite number"),
         (event(tag("exponential", num(1))), "must number 2"),
         (event(tag("exponential", num(-1), TIME)), "rate of <exponential> is negative"),
@@ -321,7 +319,7 @@ def test_a_fault_is_named_with_its_file(kind, definitions, words):
         (b"<html/>", "not <html>"),
         (b"<opsa-mef name='\xe9'/>", "cannot be read as XML"),
         (b"<?xml version='1.0' encoding='nonesuch'?><opsa-mef/>", "nonesuch"),
-        (b"<?xml version='1.0' encoding='shift_jis'?><opsa-mef/>", "encodings"),
+        (b"<?xml version='1.0' encoding='shift_jis'?><opsa-mef name='\x81'/>", "shift_jis"),
         (b"<!DOCTYPE opsa-mef [<!ENTITY e 'x'>]><opsa-mef name='&e;'/>", "entities"),
         (b"<!DOCTYPE opsa-mef [<!ENTITY e SYSTEM 'own.xml'>]><opsa-mef>&e;</opsa-mef>", "entities"),
     ],

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import math
 import re
 from dataclasses import dataclass
@@ -13,11 +14,14 @@ from belieflib.core.errors import BeliefError, FileFormatError
 from belieflib.faulttrees.gates import KINDS
 from belieflib.io.cells import number
 from belieflib.io.open_psa.arithmetic import OPERATIONS
+from belieflib.io.open_psa.deviates import DEVIATES
 from belieflib.io.text import File, named_data
 
 REFERENCES = ("event", "gate", "basic-event", "house-event")
 DEFINITIONS = ("define-gate", "define-basic-event", "define-house-event", "define-parameter")
 EVENT_TREE_PARTS = ("define-initiating-event", "define-event-tree", "define-rule")
+MODEL_WIDE = ("define-CCF-group", "define-substitution", "define-alignment")
+EXTERNAL = ("define-extern-library", "define-extern-function")
 
 _ATTRIBUTES: dict[str, set[str]] = {
     **{tag: set() for tag in (*KINDS, *OPERATIONS, "model-data")},
@@ -32,6 +36,18 @@ _ATTRIBUTES: dict[str, set[str]] = {
     "fork": {"functional-event"},
     "path": {"state"},
     "set-house-event": {"name", "direction"},
+    **{tag: set() for tag in (*DEVIATES, "bin", "case", "pi", "double")},
+    **{tag: set() for tag in ("members", "distribution", "factors")},
+    **{tag: set() for tag in ("hypothesis", "source", "target")},
+    "define-CCF-group": {"name", "role", "model"},
+    "factor": {"level"},
+    "define-substitution": {"name", "type"},
+    "define-alignment": {"name"},
+    "define-phase": {"name", "time-fraction"},
+    "define-extern-library": {"name", "path", "system", "decorate"},
+    "define-extern-function": {"name", "symbol", "library"},
+    "extern-function": {"name"},
+    "include": {"file", "href", "xpointer"},
     "atleast": {"min"},
     "cardinality": {"min", "max"},
     "event": {"name", "type"},
@@ -40,16 +56,15 @@ _ATTRIBUTES: dict[str, set[str]] = {
     "system-mission-time": {"unit"},
 }
 _LEAVES = {*REFERENCES, "constant", "bool", "int", "float", "parameter", "system-mission-time"}
+_LEAVES |= {"pi", "include"}
+_OTHER_SPELLINGS = {
+    "mission-time": "system-mission-time",  # XFTA's
+    "http://www.w3.org/2001/XInclude}include": "include",
+}
+_DECLARATION = re.compile(rb"""<\?xml[^>]*\sencoding\s*=\s*["']([\w.-]+)["']""")
 _NOTES = ("label", "attributes")
 _IN_WORDS = {
-    "CCF": "common-cause groups",
     "^if$|^test-|^set-|-event-group|consequence": "this part of event trees",
-    "substitution": "substitutions",
-    "alignment": "mission phases",
-    "extern": "external functions",
-    "deviate|histogram": "random deviates",
-    "GLM|Weibull|periodic-test": "failure laws other than <exponential>",
-    "include": "included files",
 }
 _DECIMAL = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?")
 _TRUTHS = {"true": True, "1": True, "false": False, "0": False}
@@ -79,6 +94,10 @@ class Element:
             return text
         raise self.error(f'<{self.tag}> needs {attribute}="..."')
 
+    def retagged(self, tag: str) -> Element:
+        """Return an empty element of another kind, with this one's name and place."""
+        return Element(tag, {"name": self.text("name")}, [], self.file, self.line)
+
     def number(self, attribute: str = "value") -> float:
         """Return an attribute that is a number."""
         text = self.text(attribute)
@@ -103,7 +122,7 @@ class Element:
     def only_child(self, what: str) -> Element:
         """Return the one element inside a definition."""
         if len(self.children) != 1:
-            name = self.text("name")
+            name = self.attributes.get("name", self.tag).strip()
             raise self.error(f"{name!r} must hold one {what}, not {len(self.children)}")
         return self.children[0]
 
@@ -113,7 +132,7 @@ def parse(file: File) -> Element:
     name, data = named_data(file)
     builder = _Builder(name)
     try:
-        return builder.root_of(data)
+        return builder.root_of(_decoded(data))
     except BeliefError:
         raise
     except DefusedXmlException:
@@ -122,6 +141,18 @@ def parse(file: File) -> Element:
         ) from None
     except (ParseError, ValueError, LookupError) as error:  # the last two are about encodings
         raise FileFormatError(f"{name}: cannot be read as XML: {error}") from None
+
+
+def _decoded(data: str | bytes) -> str | bytes:
+    """Apply a declared encoding, as the parser knows few with several bytes to a character."""
+    if isinstance(data, str):
+        return data
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return data.decode("utf-32")
+    declared = _DECLARATION.match(data)
+    if declared is None or declared[1].lower() == b"utf-8":
+        return data
+    return data.decode(declared[1].decode())
 
 
 class _Builder:
@@ -143,15 +174,17 @@ class _Builder:
 
     def _start_root(self, tag: str, attributes: dict[str, str]) -> None:
         root = Element(tag.rpartition("}")[2], {}, [], self._file, self._expat.CurrentLineNumber)
-        if root.tag != "opsa-mef":
+        if root.tag not in ("opsa-mef", "open-psa"):  # the second is XFTA's
             raise root.error(f"an Open-PSA model starts with <opsa-mef>, not <{root.tag}>")
         self._namespace = tag.removesuffix(root.tag)
+        root.tag = "opsa-mef"
         self._open[0].children.append(root)
         self._open.append(root)
         self._expat.StartElementHandler = self._start
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
         tag = tag.removeprefix(self._namespace)
+        tag = _OTHER_SPELLINGS.get(tag, tag)
         if self._depth_in_note or tag in _NOTES:
             self._depth_in_note += 1
             return

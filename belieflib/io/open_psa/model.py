@@ -10,18 +10,22 @@ from belieflib.core.errors import BeliefError, ModelError
 from belieflib.core.text import listed
 from belieflib.faulttrees.gates import KINDS, Formula, Gate, GateKind
 from belieflib.faulttrees.tree import FaultTree
+from belieflib.io.open_psa.common_causes import GroupData, add_common_causes
 from belieflib.io.open_psa.elements import REFERENCES, Element
 from belieflib.io.open_psa.event_trees import EventTrees
 from belieflib.io.open_psa.expressions import Expressions
 from belieflib.io.open_psa.names import Definition, Names
+from belieflib.io.open_psa.refusals import add_refusals
 
 _BOUNDS = {"atleast": ("min",), "cardinality": ("min", "max")}
 
 
-def fault_tree(roots: Sequence[Element], top: str | None) -> FaultTree:
+def fault_tree(
+    roots: Sequence[Element], top: str | None, level: float | None, groups: GroupData
+) -> FaultTree:
     """Join the files of one model."""
     names = Names(roots)
-    expressions = Expressions(names)
+    expressions = Expressions(names, level)
     gates: dict[str, Formula] = {}
     events: dict[str, Any] = {}
     for definition in names.definitions:
@@ -35,8 +39,10 @@ def fault_tree(roots: Sequence[Element], top: str | None) -> FaultTree:
             case _:
                 expressions.quantity(definition)  # a parameter is checked even if it is not used
     formula_of = partial(_formula, names=names)
-    trees = EventTrees(names, gates, events, formula_of, expressions.probability)
+    trees = EventTrees(names, gates, events, formula_of, expressions.exact_probability)
     sequences = trees.add_sequences()
+    add_common_causes(gates, events, names, expressions, groups)
+    add_refusals(gates, events, names)
     try:
         if not gates:
             raise ModelError("no gate is defined")
