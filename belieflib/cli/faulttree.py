@@ -14,7 +14,7 @@ from belieflib.cli.events import EventTable, event_table
 from belieflib.cli.parameters import INPUT, seed_option
 from belieflib.cli.reading import encoding_option, sheet_option
 from belieflib.cli.records import format_option, write_records
-from belieflib.cli.sequences import sequence_lines, sequence_rows
+from belieflib.cli.sequences import sequence_lines, sequence_records
 from belieflib.cli.terminal import counted
 from belieflib.cli.tree_tables import as_records, question_options, tree_tables
 from belieflib.core.checks import count_of
@@ -121,9 +121,9 @@ def faulttree(
     heading = f"Top event {tree.top}"
     if top is None and tree.sequences:
         if plot or cut_sets or risk or given:
-            raise click.UsageError("--plot, --cut-sets, --risk and --given need a sequence's --top")
+            raise click.UsageError("--plot, --cut-sets, --risk and --given need --top here")
         heading = counted(len(tree.sequences), "sequence")
-        records = sequence_rows(tree, question, count, seed)
+        records = sequence_records(tree, question, count, seed)
         blocks = [sequence_lines(records, _figure)]
     elif count is None:
         try:

@@ -8,53 +8,51 @@ from typing import Any
 
 from belieflib import FaultTree, SizeLimitError
 from belieflib.cli import terminal
+from belieflib.cli.tree_tables import as_records
 from belieflib.core.markup import aligned
+from belieflib.core.table import Table
+
+_COLUMNS = ["kind", "name", "bel", "pl"]
 
 
-def sequence_rows(
+def sequence_records(
     tree: FaultTree, question: dict[str, Any], trials: int | None, seed: int | None
-) -> list[dict[str, Any]]:
-    """Return each sequence's Bel and Pl, which are None if it is too large to solve.
-
-    A simulation also gives the low end of Bel's confidence interval and the high end of Pl's.
-    """
-    rows = []
+) -> Table:
+    """Return a record for each sequence. Its bounds are None if it is too large to solve."""
+    columns, rows = _COLUMNS, []
     with terminal.progress("Solving", len(tree.sequences)) as advance:
         for name in tree.sequences:
-            # A tree keeps the diagrams of every top, and each may be large, so work on a copy.
-            row = _bounds(copy(tree), question | {"top": name}, trials, seed)
-            rows.append({"sequence": name, **row})
+            own = copy(tree)  # a tree keeps the diagrams of every top, and each may be large
+            try:
+                result = (
+                    own.evaluate(**question, top=name)
+                    if trials is None
+                    else own.simulate(**question, top=name, trials=trials, rng=seed)
+                )
+            except (SizeLimitError, MemoryError):
+                if trials is not None:
+                    raise
+                rows.append(["sequence", name, None, None])
+            else:
+                record = as_records(name, result, {})
+                columns = list(record.columns)
+                rows += [["sequence", *row[1:]] for row in record.rows]
             advance()
-    return rows
+    return Table(columns, rows)
 
 
-def _bounds(
-    tree: FaultTree, question: dict[str, Any], trials: int | None, seed: int | None
-) -> dict[str, Any]:
-    if trials is None:
-        try:
-            mass = tree.evaluate(**question)
-        except (SizeLimitError, MemoryError):
-            return {"Bel": None, "Pl": None}
-        return {"Bel": mass.bel("failed"), "Pl": mass.pl("failed")}
-    estimate = tree.simulate(**question, trials=trials, rng=seed)
-    return {
-        "Bel": estimate.mass.bel("failed"),
-        "Pl": estimate.mass.pl("failed"),
-        "Bel at least": estimate.bel_interval("failed")[0],
-        "Pl at most": estimate.pl_interval("failed")[1],
-    }
-
-
-def sequence_lines(rows: list[dict[str, Any]], figure: Callable[[Any], str]) -> list[str]:
-    """Lay the rows out as a table, and say what to do about the sequences that are too large."""
-    cells = [
-        [terminal.printable(name), *("too large" if x is None else figure(x) for x in values)]
-        for name, *values in (row.values() for row in rows)
-    ]
-    lines = aligned([list(rows[0]), *cells])
-    if any(row["Pl"] is None for row in rows):
-        lines += ["", "To simulate a sequence that is too large, add --top NAME --trials 1e6."]
-    if "Pl at most" in rows[0]:
-        lines += ["", "The last two columns are ends of 95% confidence intervals."]
-    return lines
+def sequence_lines(records: Table, figure: Callable[[Any], str]) -> list[str]:
+    """Lay the records out, and say what to do about the sequences that are too large."""
+    titles = ["sequence", "Bel", "Pl"]
+    if len(records.columns) > len(_COLUMNS):
+        titles += ["95% interval of Bel", "95% interval of Pl"]
+    rows, advice = [titles], []
+    for _, name, bel, pl, *ends in records.rows:
+        if bel is None:
+            cells = ["too large", ""]
+            advice = ["", "To simulate a sequence that is too large, add --top NAME --trials 1e6."]
+        else:
+            intervals = zip(ends[::2], ends[1::2], strict=True)
+            cells = [figure(bel), figure(pl), *(" to ".join(map(figure, x)) for x in intervals)]
+        rows.append([terminal.printable(name), *cells])
+    return aligned(rows) + advice

@@ -3,7 +3,7 @@
 import pytest
 
 from belieflib import FaultTree, SizeLimitError
-from tests.cli.running import output, refusal
+from tests.cli.running import output, records, refusal
 from tests.io.test_event_trees import ENDS, A, X, Y, document, split, tree
 
 MODEL = document(tree(split(A, X, Y), ENDS))
@@ -30,13 +30,17 @@ def test_a_sequence_that_is_too_large_does_not_stop_the_others(monkeypatch):
         return evaluate(self, **question)
 
     monkeypatch.setattr(FaultTree, "evaluate", refuse_x)
-    assert table() == {"x": ["too", "large"] * 2, "y": ["9.00000e-01"] * 2}
+    assert table() == {"x": ["too", "large"], "y": ["9.00000e-01"] * 2}
+    assert records("faulttree", "-", text=MODEL) == [
+        {"kind": "sequence", "name": "x", "bel": None, "pl": None},
+        {"kind": "sequence", "name": "y", "bel": 0.9, "pl": 0.9},
+    ]
 
 
 def test_sequences_can_be_simulated():
-    bel, pl, low, high = map(float, table("--trials", 10_000, "--seed", 1)["x"])
-    assert low <= bel == pl <= high
-    assert bel == pytest.approx(0.1, abs=0.02)
+    bel, pl, low, _, high, *_ = table("--trials", 10_000, "--seed", 1)["x"]
+    assert float(low) <= float(bel) == float(pl) <= float(high)
+    assert float(bel) == pytest.approx(0.1, abs=0.02)
 
 
 def test_top_picks_one_sequence_and_a_plot_needs_it(tmp_path):
