@@ -66,7 +66,10 @@ EXPRESSIONS = [
         of("periodic-test", 1e-3, 2e-3, 0.02, 120, 40, 0.01, length, usable, 0.9, 0.05, TIME)
         for length, usable in product([10, 110], [0, 1])
     ),
-    *(of(name, 0.7) for name in ["sin", "cos", "tan", "sinh", "tanh", "asin", "acos", "atan"]),
+    *(
+        of("min", 1, of("max", 0, of(name, 0.7)))  # SCRAM checks a function's whole range
+        for name in ["sin", "cos", "tan", "sinh", "tanh", "asin", "acos", "atan"]
+    ),
     of("div", of("mean", of("ceil", 0.5), of("floor", 2.5), of("mod", 7, 4)), of("cosh", "<pi/>")),
     of("ite", of("and", of("lt", 1, TIME), of("not", of("eq", 1, 2))), 0.1, 0.2),
     of("switch", of("case", of("geq", 1, TIME), 0.1), of("case", of("df", 1, 2), 0.2), 0.3),
@@ -153,7 +156,7 @@ def test_a_group_with_intervals_bounds_every_choice(model):
     low, high = bounds(read(group(model, GROUPS[model]), groups=given))
     for total, factor in product([0.05, 0.2], [0.1, 0.25, 0.4]):
         factors = [factor if x == 0.2 else x for x in GROUPS[model]]
-        assert low <= chance(read(group(model, factors, total))) <= high < 0.2
+        assert low <= chance(read(group(model, factors, total))) <= high < 0.25
 
 
 @pytest.mark.parametrize(

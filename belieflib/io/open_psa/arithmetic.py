@@ -74,21 +74,21 @@ _MONOTONE |= {np.exp, np.expm1, np.log, np.log10, np.sqrt, np.ceil, np.floor}
 _MONOTONE |= {np.sinh, np.tanh, np.arccos, np.arcsin, np.arctan}
 
 
-class Interval(NamedTuple):
+class Ends(NamedTuple):
     """A number that is only known to lie between two ends."""
 
     low: Any
     high: Any
 
 
-def ends_of(value: Any) -> Interval:
+def ends_of(value: Any) -> Ends:
     """Take a number as an interval."""
-    return value if isinstance(value, Interval) else Interval(value, value)
+    return value if isinstance(value, Ends) else Ends(value, value)
 
 
-def cut_to_probability(value: Interval) -> Interval:
+def cut_to_probability(value: Ends) -> Ends:
     """Cut off what a deviate's tails put outside [0, 1]. An interval wholly outside is left so."""
-    return Interval(
+    return Ends(
         np.clip(value.low, np.minimum(value.high, 0), None)[()],
         np.clip(value.high, None, np.maximum(value.low, 1))[()],
     )
@@ -110,7 +110,7 @@ class Later(NamedTuple):
 
 
 TIME = Later(-1)
-Operand: TypeAlias = float | Interval | Later | Unsupported
+Operand: TypeAlias = float | Ends | Later | Unsupported
 Step: TypeAlias = tuple[Callable[..., Any], list[Operand]]
 
 
@@ -121,15 +121,15 @@ def applied(function: Callable[..., Any], operands: list[Any]) -> Any:
             return function(*operands)
         if isinstance(function, np.ufunc) and len(operands) > 2:
             return reduce(lambda *pair: applied(function, list(pair)), operands)
-        if any(isinstance(operand, Interval) for operand in operands):
+        if any(isinstance(operand, Ends) for operand in operands):
             return _range(function, operands)
         value = function(*operands)
-        return value if isinstance(value, Interval) else np.asarray(value, float)[()]
+        return value if isinstance(value, Ends) else np.asarray(value, float)[()]
 
 
-def _range(function: _Function, operands: list[Any]) -> Interval:
+def _range(function: _Function, operands: list[Any]) -> Ends:
     """Find the range of a function that is monotone in each operand, which is met at corners."""
-    corners: Any = product(*(x if isinstance(x, Interval) else [x] for x in operands))
+    corners: Any = product(*(x if isinstance(x, Ends) else [x] for x in operands))
     if function in _RISING:
         corners = zip(*map(ends_of, operands), strict=True)
     elif function in _LAWS:  # the tail of a normal deviate may reach below 0
@@ -138,9 +138,9 @@ def _range(function: _Function, operands: list[Any]) -> Interval:
     values = [applied(function, list(corner)) for corner in corners]
     if function is np.divide or function is np.power:  # which turn or jump at 0
         low, high = ends_of(operands[function is np.divide])
-        turns = (high >= 0) | (function is np.power and isinstance(operands[1], Interval))
+        turns = (high >= 0) | (function is np.power and isinstance(operands[1], Ends))
         values.append(np.where((low < 0) & turns, np.nan, values[0]))
-    return Interval(reduce(np.minimum, values), reduce(np.maximum, values))
+    return Ends(reduce(np.minimum, values), reduce(np.maximum, values))
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,4 +162,4 @@ class TimeFormula:
             given = [values[x] if isinstance(x, Later) else x for x in operands]
             values[later] = applied(function, given)
         value = values[self.result]
-        return value if isinstance(value, Interval) else value[()]
+        return value if isinstance(value, Ends) else value[()]

@@ -14,7 +14,7 @@ from belieflib.core.errors import BeliefError, MassError, ModelError, SizeLimitE
 from belieflib.core.text import listed
 from belieflib.faulttrees.events import checked_bounds
 from belieflib.faulttrees.gates import Formula, Gate, names_in
-from belieflib.io.open_psa.arithmetic import Interval, Operand, ends_of, share
+from belieflib.io.open_psa.arithmetic import Ends, Operand, ends_of, share
 from belieflib.io.open_psa.elements import Element
 from belieflib.io.open_psa.expressions import Expressions
 from belieflib.io.open_psa.names import Definition, Names, members_of
@@ -71,7 +71,7 @@ def _chances(
     sizes = range(1, max(factors) + 1)
     if sum(math.comb(count, size) for size in sizes) > MOST_CAUSES:
         raise element.error(f"{group.name!r} has over {MOST_CAUSES:,} causes", SizeLimitError)
-    if model != "MGL" and isinstance(whole := step(np.add, [*factors.values()]), float | Interval):
+    if model != "MGL" and isinstance(whole := step(np.add, [*factors.values()]), float | Ends):
         low, high = ends_of(whole)
         if not high or (model == "phi-factor" and not low - 1e-4 <= 1 <= high + 1e-4):
             raise element.error(f"the factors of {group.name!r} must sum to 1", MassError)
@@ -135,4 +135,4 @@ def _given(value: Any, name: str) -> Operand:
             raise UsageError("give a number or an interval, not a batch")
     except BeliefError as error:
         raise error.within(f"group {name!r}") from None
-    return float(low) if low == high else Interval(float(low), float(high))
+    return float(low) if low == high else Ends(float(low), float(high))

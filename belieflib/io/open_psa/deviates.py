@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from belieflib.io.open_psa.arithmetic import Interval
+from belieflib.io.open_psa.arithmetic import Ends
 
 DEVIATES: dict[str, tuple[int, ...]] = {
     "uniform-deviate": (2,),
@@ -19,12 +19,12 @@ DEVIATES: dict[str, tuple[int, ...]] = {
 """The numbers of operands that each takes. A histogram has a low end, and two for each bin."""
 
 
-def deviate(tag: str, level: float | None, *operands: float) -> float | Interval:
+def deviate(tag: str, level: float | None, *operands: float) -> float | Ends:
     """Return the mean, or the central interval at a level. Faulty operands give NaN."""
     mean, quantile = _distribution(tag, np.array(operands))
     if level is None or not np.isfinite(mean):
         return float(mean)
-    return Interval(float(quantile((1 - level) / 2)), float(quantile((1 + level) / 2)))
+    return Ends(float(quantile((1 - level) / 2)), float(quantile((1 + level) / 2)))
 
 
 def _distribution(tag: str, operands: Any) -> tuple[Any, Any]:

@@ -15,7 +15,7 @@ from belieflib.faulttrees.events import Exponential, Unsupported
 from belieflib.io.open_psa.arithmetic import (
     OPERATIONS,
     TIME,
-    Interval,
+    Ends,
     Later,
     Operand,
     Step,
@@ -90,7 +90,7 @@ class Expressions:
             raise inner.error(why)
         if self._is_interval(value):
             value = self.step(inner, cut_to_probability, [value])
-        if isinstance(value, float | Interval) and not all(0 <= x <= 1 for x in ends_of(value)):
+        if isinstance(value, float | Ends) and not all(0 <= x <= 1 for x in ends_of(value)):
             why = f"the probability of {name!r} must lie between 0 and 1, not {value}"
             raise inner.error(why, MassError)
         return value
@@ -98,7 +98,7 @@ class Expressions:
     def event_data(self, value: Operand) -> Any:
         """Put a probability in a form that a `FaultTree` takes."""
         if not isinstance(value, Later):
-            return tuple(value) if isinstance(value, Interval) else value
+            return tuple(value) if isinstance(value, Ends) else value
         match self._steps[value.step] if value != TIME else None:
             case function, [float(rate), Later(TIME.step)]:
                 if function is OPERATIONS["exponential"][2]:
@@ -217,10 +217,10 @@ class Expressions:
         value = applied(function, operands)
         if not all(map(math.isfinite, ends_of(value))):
             raise element.error(f"<{element.tag}> of {listed(operands)} is not a finite number")
-        return Interval(*map(float, value)) if isinstance(value, Interval) else float(value)
+        return Ends(*map(float, value)) if isinstance(value, Ends) else float(value)
 
     def _is_interval(self, value: Operand) -> bool:
-        return isinstance(value, Interval) or value in self._later_intervals
+        return isinstance(value, Ends) or value in self._later_intervals
 
 
 def _check_count(element: Element, count: int, allowed: Sequence[int]) -> None:
