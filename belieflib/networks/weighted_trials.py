@@ -61,7 +61,8 @@ class WeightedTrials:
         last[:first] = -np.inf
         self._log_total = float(np.logaddexp.reduce(last[:, 0]))
         self.is_possible = self._log_total > -np.inf
-        self._backward = [((), steps[-1].kept, _urns_from_logs(last.T))]
+        known: tuple[Hashable, ...] = ()
+        self._backward = [(known, steps[-1].kept, _urns_from_logs(last.T))]
         for (_, scope, kept), joint in zip(steps[-2::-1], joints[-2::-1], strict=True):
             self._backward.append((kept, scope[len(kept) :], _urns_from_logs(joint[..., 0])))
 
@@ -128,7 +129,7 @@ class _Draw:
         drawn = self._any.draw(np.arange(self._count)[:, None], uniform)
         active = self._rows[cells], np.arange(len(cells))
         drawn[active] = self._holding.draw(cells, uniform[active])
-        return self._shares.take(drawn[self._rows] + most * np.arange(count)[:, None])
+        return np.asarray(self._shares.take(drawn[self._rows] + most * np.arange(count)[:, None]))
 
 
 def _replan(plan: Plan) -> Plan:

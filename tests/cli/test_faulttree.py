@@ -181,8 +181,8 @@ def test_faulty_arguments(run, arguments, words):
 
 
 def test_a_faulty_tree_is_a_message(run):
-    tree = TREE.replace("define-house-event", "define-CCF-group")
-    assert "line 6: <define-CCF-group> is not supported" in refusal(run(tree=tree))
+    tree = TREE.replace("define-house-event", "define-mansion")
+    assert "line 6: <define-mansion> is not supported" in refusal(run(tree=tree))
 
 
 def test_names_cannot_act_on_the_terminal(run):
