@@ -4,6 +4,7 @@ Run ``python -m benchmarks.fault_trees FOLDER``, with the trees of doi:10.5281/z
 `scram` on the path. Each event gets a seeded interval of its own around its probability. belieflib
 reads the tree and evaluates it once; SCRAM runs on a copy with the low ends and one with the high.
 That gives Bel and Pl only if the tree has no negation, so the others are left out.
+nus9601, which neither can solve, is simulated to ±10%, in processor time.
 """
 
 import csv
@@ -26,6 +27,7 @@ SCRAM = ["scram", "--bdd", "--probability", "true", "--limit-order", "1"]
 NEGATIONS = {"not", "nand", "nor", "xor", "iff", "imply", "cardinality"}
 SIX_DIGITS = 5.1e-6  # SCRAM prints no more
 TARGET = 0.5
+UNSOLVED, UNSOLVED_TARGET = "nus9601", 10  # seconds
 START_UP = "import belieflib, belieflib.io.open_psa.model, oxidd"
 
 
@@ -64,6 +66,18 @@ def row(name: str, ours: float, theirs: float, note: str = "") -> None:
     click.echo(f"{name:<20}{ours:>10.3f}{theirs:>12.3f}{ours / theirs:>8.2f}  {note}".rstrip())
 
 
+def simulate_unsolved(folder: Path, repeat: int) -> None:
+    runs = []
+    for seed in range(repeat):
+        start = time.process_time()
+        tree = read_open_psa(folder / f"{UNSOLVED}.xml")
+        estimate = tree.simulate(relative_precision=0.1, rng=seed)
+        runs.append((time.process_time() - start, estimate.pl_interval("failed")))
+    seconds, (low, high) = min(runs)
+    note = f"target {UNSOLVED_TARGET} s; between {low:.3g} and {high:.3g}"
+    click.echo(f"{UNSOLVED + ' to ±10%':<20}{seconds:>10.3f}{'':>20}  {note}")
+
+
 @click.command(context_settings={"show_default": True, "help_option_names": ["-h", "--help"]})
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("trees", nargs=-1)
@@ -72,6 +86,7 @@ def main(folder: Path, trees: tuple[str, ...], repeat: int) -> None:
     """Time the named TREES, or else those with a value in FOLDER/expected.csv."""
     if shutil.which(SCRAM[0]) is None:
         raise click.ClickException("scram is not on the path. Debian has it: apt install scram")
+    with_unsolved = UNSOLVED in trees if trees else (folder / f"{UNSOLVED}.xml").exists()
     try:
         if not trees:
             with (folder / "expected.csv").open(newline="") as file:
@@ -82,6 +97,9 @@ def main(folder: Path, trees: tuple[str, ...], repeat: int) -> None:
 
     click.echo(f"{'Seconds':<20}{'belieflib':>10}{'SCRAM twice':>12}{'Ratio':>8}")
     times, differing = [], []
+    if with_unsolved:
+        simulate_unsolved(folder, repeat)
+        models.pop(UNSOLVED, None)
     for name, model in models.items():
         if any(element.tag in NEGATIONS for element in model.iter()):
             click.echo(f"{name:<20}left out: it has negation")

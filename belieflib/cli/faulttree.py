@@ -162,7 +162,8 @@ def _lines(table: Table) -> list[str]:
 def _simulated(estimate: Estimate) -> list[str]:
     intervals = (estimate.bel_interval, estimate.pl_interval)
     ends = [*(interval("failed") for interval in intervals), estimate.mass_interval(...)]
-    title = f"{estimate.confidence:.0%} interval, from {counted(estimate.trials, 'trial')}"
+    trials = counted(estimate.trials, "weighted trial" if estimate.weighted else "trial")
+    title = f"{estimate.confidence:.0%} interval, from {trials}"
     column = [title, *(f"{_figure(low)} to {_figure(high)}" for low, high in ends)]
     return aligned([[*row, x] for row, x in zip(_bounds(estimate.mass), column, strict=True)])
 

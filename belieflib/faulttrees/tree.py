@@ -24,12 +24,13 @@ from belieflib.faulttrees.exact import Exact, as_mass
 from belieflib.faulttrees.gates import Formula, Gate, check_formula, names_in
 from belieflib.faulttrees.importance import Importance, risk_table
 from belieflib.faulttrees.modules import Module, find_modules
+from belieflib.faulttrees.rare import simulate_tree
 from belieflib.faulttrees.trials import TreeTrials
 from belieflib.kernels.storage import Focal, Packed, has_tensors
 from belieflib.networks.conditionals import is_series
 from belieflib.networks.network import Network
 from belieflib.simulation.estimate import Estimate
-from belieflib.simulation.runner import Options, simulated
+from belieflib.simulation.runner import Options
 
 Events = Mapping[str, Any] | None
 
@@ -222,15 +223,21 @@ class FaultTree:
         reliability: Any = 1,
         mission_time: Any = None,
         top: str | None = None,
+        relative_precision: float | None = None,
         **options: Unpack[Options],
     ) -> Estimate:
         """Estimate the mass of the top event by Monte Carlo, with confidence intervals.
 
         It takes the arguments of `evaluate`, without batches, and the options of
         `Network.simulate`. It returns an `Estimate` on ("failed", "working").
+
+        If too few trials fail, they are run again with importance sampling, and the estimate is
+        `weighted`. With `relative_precision`, such as 0.1, weighted trials run until the intervals
+        of Bel and Pl of "failed" lie within that share of their estimates.
         """
         logic, masses = self._prepare(events, reliability, mission_time, top)
-        return simulated(TreeTrials(logic.modules, logic.root, masses), STATES, **options)
+        trials = TreeTrials(logic.modules, logic.root, masses)
+        return simulate_tree(trials, relative_precision, **options)
 
     def to_network(
         self,

@@ -35,21 +35,32 @@ class TreeTrials:
     """Draws a state for every event, and finds which states of one literal stay possible."""
 
     def __init__(self, modules: Sequence[Module], root: int, events: Sequence[Focal]) -> None:
-        self._modules, self._root = modules, root
-        self._lotteries = [Lottery(pack(focal, 2)) for focal in events]
-        nodes = 1 + len(events) + sum(len(module.gates) for module in modules)
+        self._modules, self.root = modules, root
+        self.gates = {node: inputs for x in modules for node, inputs in x.gates.items()}
+        self.events = [pack(focal, 2) for focal in events]
+        self._lotteries = [Lottery(focal) for focal in self.events]
+        nodes = 1 + len(events) + len(self.gates)
         self.chunk = min(CHUNK_TRIALS, 64 * max(1, _CHUNK_INTEGERS // (2 * nodes)))
 
     def counts(self, trials: int, rng: np.random.Generator) -> Packed:
         """Run the trials, and count how many leave each set of states possible."""
-        never = np.zeros(-(-trials // 64), np.uint64)
-        possible = {0: ~never, 1: never}
+        possible: Possible = {}
         for node, lottery in enumerate(self._lotteries, 1):
             possible[2 * node], possible[2 * node + 1] = lottery.members(rng.random(trials))
+        return count_trials(self.outcomes(possible, trials, rng), trials)
+
+    def outcomes(self, possible: Possible, trials: int, rng: np.random.Generator | None) -> Trials:
+        """From the events' literals, find the trials in which the top may fail, and may work.
+
+        Without `rng`, it only goes gate by gate, which may leave too much possible under negation.
+        """
+        never = np.zeros(-(-trials // 64), np.uint64)
+        possible |= {0: ~never, 1: never}
         for module in self._modules:
             _propagate(module, possible)
-            _decide_non_monotone(module, possible, trials, rng)
-        return count_trials(np.stack([possible[self._root], possible[self._root ^ 1]]), trials)
+            if rng is not None:
+                _decide_non_monotone(module, possible, trials, rng)
+        return np.stack([possible[self.root], possible[self.root ^ 1]])
 
 
 def _propagate(module: Module, possible: Possible) -> None:

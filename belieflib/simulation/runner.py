@@ -71,14 +71,19 @@ class Experiment(Protocol):
         """How many of some trials give each set."""
 
 
+def check_option_names(options: Iterable[str]) -> None:
+    """Refuse the names that are not among the `Options`."""
+    known = Options.__annotations__
+    if unknown := [name for name in options if name not in known]:
+        raise UsageError(f"a simulation has no option {listed(unknown)}; use {listed(known)}")
+
+
 def _naming_unknown_options(run: Callable[_P, Estimate]) -> Callable[_P, Estimate]:
     """Python's own error would name a function that the user never called."""
 
     @wraps(run)
     def checked(*args: _P.args, **options: _P.kwargs) -> Estimate:
-        known = Options.__annotations__
-        if unknown := [name for name in options if name not in known]:
-            raise UsageError(f"a simulation has no option {listed(unknown)}; use {listed(known)}")
+        check_option_names(options)
         return run(*args, **options)
 
     return checked
@@ -131,8 +136,7 @@ def simulated(
                 raise _out_of_reach(needed, most, f"as {useful:,} of {done:,} survived")
         if weighted and weighted.is_possible:
             results.close()
-            tasks = _tasks(weighted.chunk, most, may_stop, [*entropy, 1])
-            with closing(run_tasks(_run_weighted, weighted, tasks, executor, may_stop)) as tallies:
+            with closing(run_weighted(weighted, most, may_stop, entropy, executor)) as tallies:
                 tally = _gather_weighted(tallies, kind, precision, confidence, most, show)
             return kind(tally, frame, confidence)
     if survivors < min(FEW_SURVIVORS, done / 20):
@@ -204,7 +208,7 @@ def checked_options(
     trials: int | None, precision: float | None, confidence: float, executor: Executor | None
 ) -> tuple[float, float, int]:
     """The confidence, the survivors that the precision needs, and the most trials to run."""
-    confidence = _inside_unit_interval(confidence, "confidence")
+    confidence = inside_unit_interval(confidence, "confidence")
     if executor is not None and (isinstance(executor, type) or not hasattr(executor, "submit")):
         raise UsageError(
             "executor must be a concurrent.futures.Executor, such as ProcessPoolExecutor(4), "
@@ -246,7 +250,19 @@ def _run(experiment: Experiment, trials: int, entropy: list[int], number: int) -
     return add_masses(parts) if parts[1:] else parts[0]
 
 
-def _run_weighted(
+def run_weighted(
+    experiment: WeightedExperiment,
+    most: int,
+    may_stop: bool,
+    entropy: list[int],
+    executor: Executor | None,
+) -> Generator[Tally]:
+    """Yield the tally of each task in order, up to `most` trials in all."""
+    tasks = _tasks(experiment.chunk, most, may_stop, [*entropy, 1])
+    return run_tasks(_tally, experiment, tasks, executor, may_stop)
+
+
+def _tally(
     experiment: WeightedExperiment, trials: int, entropy: list[int], number: int
 ) -> Tally:
     rng, step = generator(entropy, number), experiment.chunk
@@ -317,12 +333,13 @@ def _survivors_for(precision: float, confidence: float) -> int:
     """Enough for the widest interval, at a share of ½. The exact one needs 1/precision more."""
     from statistics import NormalDist
 
-    precision = _inside_unit_interval(precision, "precision")
+    precision = inside_unit_interval(precision, "precision")
     z = -NormalDist().inv_cdf((1 - confidence) / 2)
     return math.ceil(min(z / 2 / precision, 1e100) ** 2 + min(1 / precision, 1e100))
 
 
-def _inside_unit_interval(value: Any, what: str) -> float:
+def inside_unit_interval(value: Any, what: str) -> float:
+    """Convert an option that must lie strictly between 0 and 1."""
     refuse_tensors(value)
     with suppress(TypeError, ValueError, OverflowError):
         if hasattr(value, "__float__") and 0 < float(value) < 1:
