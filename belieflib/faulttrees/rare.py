@@ -27,7 +27,7 @@ class RareEstimate(Estimate):
     """An estimate from trials that favour failure. There is no conflict.
 
     The heaviest weights belong to trials that work, so the interval of a rare share is Fay and
-    Feuer's gamma interval, with one more trial of a weight that is typical of its own.
+    Feuer's gamma interval, with one more trial that is at least as heavy as any of its own.
     """
 
     _tally: Tally
@@ -63,7 +63,7 @@ class RareEstimate(Estimate):
             unseen = binomial_interval(0, self.trials, self.confidence)[1]
             return 0.0, min(1.0, float(unseen * np.exp(self._tally.log_unit)))
         variance = square * (1 - share) ** 2 + sums[~chosen, 2].sum() * (share / total) ** 2
-        extra, tail = square / share, (1 - self.confidence) / 2
+        extra, tail = np.sqrt(square), (1 - self.confidence) / 2
         low, high = (
             float(gammaincinv(mean**2 / spread, level) * (spread / mean))
             for mean, spread, level in [

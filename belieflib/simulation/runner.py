@@ -262,9 +262,7 @@ def run_weighted(
     return run_tasks(_tally, experiment, tasks, executor, may_stop)
 
 
-def _tally(
-    experiment: WeightedExperiment, trials: int, entropy: list[int], number: int
-) -> Tally:
+def _tally(experiment: WeightedExperiment, trials: int, entropy: list[int], number: int) -> Tally:
     rng, step = generator(entropy, number), experiment.chunk
     return add_tallies(
         [experiment.tally(min(step, trials - i), rng) for i in range(0, trials, step)]
