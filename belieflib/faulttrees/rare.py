@@ -9,6 +9,7 @@ from typing import Unpack
 import numpy as np
 
 from belieflib.core.errors import SimulationError, UsageError
+from belieflib.core.frame import SetLike
 from belieflib.core.progress import progress_bar
 from belieflib.faulttrees.events import FAILED, STATES
 from belieflib.faulttrees.proposal import Proposal
@@ -41,6 +42,21 @@ class RareEstimate(Estimate):
     def conflict_interval(self) -> Interval:
         """The confidence interval of the conflict, which a tree never has."""
         return 0.0, 0.0
+
+    def mass_interval(self, subset: SetLike) -> Interval:
+        """Return the confidence interval ``(low, high)`` of a set's mass."""
+        return self._within_plausibility(super().mass_interval(subset), subset)
+
+    def bel_interval(self, subset: SetLike) -> Interval:
+        """Return the confidence interval ``(low, high)`` of a set's belief."""
+        return self._within_plausibility(super().bel_interval(subset), subset)
+
+    def _within_plausibility(self, interval: Interval, subset: SetLike) -> Interval:
+        """Tighten the loose bound of a set that no trial gave, by Pl of failure."""
+        mask = self._frame.mask(subset)
+        if interval[0] or not mask & FAILED:
+            return interval
+        return 0.0, min(interval[1], self.pl_interval("failed")[1])
 
     @property
     def _log_survival(self) -> float:

@@ -89,6 +89,12 @@ def test_plain_trials_stay_where_enough_fail_or_none_can():
     assert tree.simulate({"b": 0}, relative_precision=0.1, rng=0).mass.pl("failed") == 0
 
 
+def test_an_unseen_set_is_bounded_by_the_plausibility():
+    tree = FaultTree({"top": Gate("and", "a", "b")}, {"a": 1e-5, "b": (0, 1e-4)})
+    assert tree.simulate(rng=0).bel_interval("failed")[1] < 1.1e-9
+    assert tree.simulate({"b": 1e-4}, rng=0).mass_interval(...)[1] < 1.1e-9
+
+
 def test_a_rare_belief_beside_a_plausibility_of_one():
     tree = FaultTree({"top": Gate("and", "a", "b")}, dict.fromkeys("ab", (1e-5, 1)))
     found = tree.simulate(rng=0, confidence=0.999)
