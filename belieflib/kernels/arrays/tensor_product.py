@@ -49,17 +49,14 @@ def product(sources: Sequence[Packed], union: bool, normalize: bool) -> Packed:
         values = reduce(_multiply, zip(steps, others, strict=True), first).values
         if union or _is_safe(sets, values):
             return Packed(sets, values / values.sum(0) if normalize else values, first.shape)
-    scaled, rounded = Scaled.of(first.values), first
+    scaled, sets = Scaled.of(first.values), first.sets
     for pairs, other in zip(steps, others, strict=True):
         terms = scaled.take(pairs.left) * Scaled.of(other.values).take(pairs.right)
         targets = pairs.targets
         if pairs.clashes:  # nothing makes the mass of ∅ large again, so floats are enough for it
-            lost = _clashing(rounded._replace(values=scaled.to_tensor()), other)
+            lost = _clashing(Packed(sets, scaled.to_tensor()), other)
             terms, targets = terms.followed_by(Scaled.of(lost)), np.append(targets, 0)
-        scaled, rounded = (
-            terms.group_sum(targets, len(pairs.sets)),
-            rounded._replace(sets=pairs.sets),
-        )
+        scaled, sets = terms.group_sum(targets, len(pairs.sets)), pairs.sets
     return Packed(sets, (scaled.normalized() if normalize else scaled).to_tensor(), first.shape)
 
 
